@@ -1,0 +1,3 @@
+from gamesolve.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,33 @@
+"""The package's errors."""
+
+import importlib
+from types import ModuleType
+
+
+class GameSolveError(Exception):
+    """The base of every error that gamesolve raises."""
+
+
+class InputError(GameSolveError, ValueError):
+    """An argument or a file is malformed, unsupported or past a stated limit."""
+
+
+class SolverError(GameSolveError):
+    """A computation did not reach an answer that passes its checks."""
+
+
+class TimeLimitError(SolverError):
+    """The time allowed ran out."""
+
+
+class MissingExtraError(GameSolveError, ImportError):
+    """A feature needs an optional dependency."""
+
+
+def require(module: str, *, extra: str) -> ModuleType:
+    """Import an optional dependency, or name the extra that installs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        advice = f"this needs {module}, from the '{extra}' extra: run pip install \".[{extra}]\" in the checkout"
+        raise MissingExtraError(advice) from error

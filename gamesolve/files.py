@@ -1,0 +1,80 @@
+"""Atomic writes, and versioned JSON documents."""
+
+import os
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from gamesolve.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+
+class Document(msgspec.Struct):
+    """The fields that every stored file starts with."""
+
+    format: str
+    version: int
+
+
+DocumentT = TypeVar("DocumentT", bound=Document)
+
+
+@contextmanager
+def replacing(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which takes the place of `path` once the block succeeds."""
+    target = Path(path).resolve()
+    if target.exists():
+        if not target.is_file():
+            raise InputError(f"cannot write {path}: it is not a regular file")
+        if any(Path(source).exists() and target.samefile(source) for source in inputs):
+            raise InputError(f"cannot write {path}: it is also an input; choose another name")
+    scratch = target.with_name(f".{uuid.uuid4().hex}{Path(path).suffix}")
+    try:
+        scratch.touch()
+        if target.exists():
+            scratch.chmod(target.stat().st_mode)
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        if scratch.exists():
+            scratch.unlink()
+
+
+def read_bytes(path: PathLike, *, limit: int) -> bytes:
+    """Read a file of at most `limit` bytes."""
+    try:
+        with Path(path).open("rb") as file:
+            if os.fstat(file.fileno()).st_size <= limit and len(content := file.read(limit + 1)) <= limit:
+                return content
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror or error}") from error
+    raise InputError(f"{path} is larger than the limit of {limit / 1e6:.0f} MB")
+
+
+def write_document(path: PathLike, document: Document, *, inputs: Iterable[PathLike] = ()) -> None:
+    """Store a document as JSON, atomically."""
+    with replacing(path, inputs=inputs) as scratch:
+        scratch.write_bytes(msgspec.json.encode(document) + b"\n")
+
+
+def read_document(path: PathLike, schema: type[DocumentT], *, kind: str, version: int, limit: int) -> DocumentT:
+    """Read a JSON document, and check its format name, its version and the type of every field."""
+    content = read_bytes(path, limit=limit)
+    try:
+        header = msgspec.json.decode(content, type=Document)
+        if header.format == kind and header.version == version:
+            return msgspec.json.decode(content, type=schema)
+    except (msgspec.DecodeError, ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged, or is not a {kind} file: {error}") from error
+    if header.format != kind:
+        raise InputError(f"{path} is a {header.format[:40]!r} file, not a {kind!r} file")
+    raise InputError(f"{path} has format version {header.version}; this release reads version {version}")

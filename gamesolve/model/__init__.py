@@ -1,0 +1,1 @@
+"""Structures, mixtures, losses and games, on NumPy alone."""

@@ -1,0 +1,72 @@
+"""Many information structures at once, as arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gamesolve.arrays import Bools, Floats, Ints
+from gamesolve.model.loss import weighted
+
+
+@dataclass(frozen=True, eq=False)
+class Atoms:
+    """A batch of structures, each a few atoms. An atom is one thing that the experts may jointly observe.
+
+    `forecasts` has shape (structures, atoms, experts). `probabilities` and `posteriors` have shape
+    (structures, atoms): the chance of each atom, and of the event given the atom. Atoms of probability 0 are padding.
+    In a structure marked `unordered`, each atom stands for all the orders of its forecasts, equally likely.
+    """
+
+    forecasts: Floats
+    probabilities: Floats
+    posteriors: Floats
+    unordered: Bools | bool = False
+
+    @property
+    def unordered_flags(self) -> Bools:
+        return np.full(len(self), self.unordered)
+
+    def __len__(self) -> int:
+        return len(self.probabilities)
+
+    def __getitem__(self, chosen: Ints | Bools | slice) -> "Atoms":
+        arrays = self.forecasts[chosen], self.probabilities[chosen], self.posteriors[chosen]
+        return Atoms(*arrays, self.unordered_flags[chosen])
+
+    @property
+    def priors(self) -> Floats:
+        return self.average(self.posteriors)
+
+    def average(self, values: Floats) -> Floats:
+        """Each structure's expectation of a value given for every atom."""
+        means: Floats = np.einsum("sa->s", weighted(self.probabilities, values))
+        return means
+
+    def mirrored(self) -> "Atoms":
+        """The same structures with the event and its complement exchanged."""
+        return Atoms(1 - self.forecasts, self.probabilities, 1 - self.posteriors, self.unordered)
+
+    @staticmethod
+    def join(batches: Sequence["Atoms"]) -> "Atoms":
+        width = max(batch.probabilities.shape[1] for batch in batches)
+        padded = [batch._padded(width) for batch in batches]
+        return Atoms(
+            np.concatenate([batch.forecasts for batch in padded]),
+            np.concatenate([batch.probabilities for batch in padded]),
+            np.concatenate([batch.posteriors for batch in padded]),
+            np.concatenate([batch.unordered_flags for batch in batches]),
+        )
+
+    def _padded(self, width: int) -> "Atoms":
+        own = self.probabilities.shape[1]
+        if own == width:
+            return self
+        source = np.minimum(np.arange(width), own - 1)
+        real = np.arange(width) < own
+        return Atoms(self.forecasts[:, source], self.probabilities[:, source] * real, self.posteriors[:, source])
+
+
+def posterior(happens: Floats, total: Floats) -> Floats:
+    """happens / total, and 0 where the total is 0."""
+    return happens / np.maximum(total, 1e-300)

@@ -1,0 +1,109 @@
+"""The smooth family that the solver fits: logit f = α(x)·mean(logit x) + β(x)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gamesolve.arrays import Floats
+from gamesolve.schemes.formula import Number, apply_formula, logit, obeying_certainty, sigmoid
+
+Term = tuple[int, int, int]
+
+# Only a certain expert makes the scheme certain: beyond this logit, f would round to 1.
+LOGIT_LIMIT = 30.0
+
+
+@dataclass(frozen=True, repr=False)
+class SmoothScheme:
+    """logit f = α(x)·mean(logit x) + β(x) + Σ tiltᵢ·logit xᵢ.
+
+    With u = √x − √(1 − x), let m, s and k be the mean and the second and third central moments of the experts' u.
+    `alpha` and `beta` list pairs ((a, b, c), coefficient) of the Chebyshev products Tₐ(m)·T_b(2s − 1)·T_c(k).
+    The scheme is anonymous unless it has a `tilt`.
+    """
+
+    experts: int
+    alpha: tuple[tuple[Term, float], ...] = (((0, 0, 0), 1.0),)
+    beta: tuple[tuple[Term, float], ...] = ()
+    tilt: tuple[float, ...] = ()
+
+    def __call__(self, *forecasts: ArrayLike) -> Floats:
+        return apply_formula(self.formula, forecasts, self.experts)
+
+    def __repr__(self) -> str:
+        return f"SmoothScheme({self.experts} experts, {len(self.coefficients)} coefficients)"
+
+    def formula(self, *forecasts: Number) -> Number:
+        logits = [logit(x) for x in forecasts]
+        tables = self._chebyshev_tables(forecasts)
+        total = _polynomial(self.alpha, tables) * (sum(logits) / len(logits)) + _polynomial(self.beta, tables)
+        for weight, own in zip(self.tilt, logits, strict=False):
+            total = total + weight * own
+        return obeying_certainty(sigmoid(np.minimum(np.maximum(total, -LOGIT_LIMIT), LOGIT_LIMIT)), forecasts)
+
+    @property
+    def coefficients(self) -> Floats:
+        return np.array([value for _, value in self.alpha + self.beta] + list(self.tilt))
+
+    def with_coefficients(self, coefficients: Floats) -> "SmoothScheme":
+        values = iter(coefficients.tolist())
+        alpha, beta = (tuple((term, next(values)) for term, _ in part) for part in (self.alpha, self.beta))
+        return SmoothScheme(self.experts, alpha, beta, tuple(values))
+
+    def with_degree(self, degree: int, *, mirrored: bool) -> "SmoothScheme":
+        """The same scheme, with room for α up to `degree` and β one higher. If `mirrored`, f(1 − x) = 1 − f(x)."""
+
+        def widened(part: tuple[tuple[Term, float], ...], top: int, parity: int) -> tuple[tuple[Term, float], ...]:
+            skews = range(top // 3 + 1 if self.experts > 2 else 1)
+            terms = [
+                (a, b, c)
+                for a, b, c in product(range(top + 1), range(top // 2 + 1), skews)
+                if a + 2 * b + 3 * c <= top and not (mirrored and (a + c) % 2 != parity)
+            ]
+            return tuple((dict.fromkeys(terms, 0.0) | dict(part)).items())
+
+        return SmoothScheme(self.experts, widened(self.alpha, degree, 0), widened(self.beta, degree + 1, 1), self.tilt)
+
+    def basis(self, forecasts: Floats) -> tuple[Floats, Floats]:
+        """Two matrices that map the coefficients to values at rows of forecasts: logit f, and α.
+
+        The first holds zeros in any row with a certain forecast, where the coefficients have no say.
+        """
+        columns = list(forecasts.T)
+        uncertain = ((forecasts > 0) & (forecasts < 1)).all(axis=1)
+        logits = logit(np.where(uncertain, forecasts.T, 0.5))
+        means, spreads, skews = self._chebyshev_tables(columns)
+        ones = np.ones(len(forecasts))
+        products = np.array([ones * means[a] * spreads[b] * skews[c] for (a, b, c), _ in self.alpha + self.beta])
+        split = len(self.alpha)
+        design = np.vstack([products[:split] * logits.mean(0), products[split:] * uncertain, logits[: len(self.tilt)]])
+        boldness = np.zeros_like(design)
+        boldness[:split] = products[:split]
+        return design.T, boldness.T
+
+    def _chebyshev_tables(self, forecasts: Sequence[Number]) -> list[list[Number]]:
+        tops = [max(term[axis] for term, _ in self.alpha + self.beta) for axis in range(3)]
+        positions = [np.sqrt(x) - np.sqrt(1 - x) for x in forecasts]
+        centre = sum(positions) / len(positions)
+        offsets = [u - centre for u in positions]
+        spread = sum(offset**2 for offset in offsets) * (2 / len(offsets)) - 1
+        skew = sum(offset**2 * offset for offset in offsets) / len(offsets) if tops[2] else 0.0
+        return [_chebyshev(feature, top) for feature, top in zip((centre, spread, skew), tops, strict=True)]
+
+
+def _chebyshev(feature: Number, top: int) -> list[Number]:
+    table = [1.0, feature]
+    while len(table) <= top:
+        table.append(2 * feature * table[-1] - table[-2])
+    return table
+
+
+def _polynomial(part: tuple[tuple[Term, float], ...], tables: list[list[Number]]) -> Number:
+    means, spreads, skews = tables
+    in_the_mean: dict[tuple[int, int], Number] = {}
+    for (a, b, c), value in part:
+        in_the_mean[b, c] = in_the_mean.get((b, c), 0.0) + value * means[a]
+    return sum(inner * (spreads[b] * skews[c] if c else spreads[b]) for (b, c), inner in in_the_mean.items())

@@ -1,0 +1,75 @@
+"""The schemes that the solver returns: a smooth start, corrected on the cells of a grid."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gamesolve.arrays import Floats, Ints
+from gamesolve.model.cells import Keys, cell_keys, point_keys
+from gamesolve.schemes.formula import Number, apply_formula
+from gamesolve.schemes.smooth import SmoothScheme
+
+
+@dataclass(frozen=True, eq=False)
+class GridTable:
+    """An anonymous function, listed on some cells of a grid and 0 on the others.
+
+    `cells` has shape (cells, experts) and holds indices into the increasing `points`. Between cells the function is
+    linear on each simplex of Kuhn's triangulation. That takes n + 1 look-ups for n experts, and it keeps a table
+    monotone, Lipschitz or between the forecasts. Beyond the first and last points the function is constant.
+    """
+
+    points: Floats
+    cells: Ints
+    values: Floats
+
+    def at(self, forecasts: Floats) -> Floats:
+        """The function at each row of `forecasts`."""
+        position = np.interp(forecasts, self.points, np.arange(len(self.points)))
+        below = np.minimum(position.astype(np.int64), len(self.points) - 2)
+        # Sorting by place first settles ties alike for every order of the experts.
+        order = np.lexsort((below, below - position))
+        shares = np.take_along_axis(position - below, order, axis=1)
+        below = np.take_along_axis(below, order, axis=1)
+        own = point_keys(self.points)
+        corners = np.column_stack([own[below].sum(axis=1), np.diff(own)[below]]).cumsum(axis=1)
+        keys, values = self._lookup
+        found = np.minimum(np.searchsorted(keys, corners), len(keys) - 1)
+        weights = -np.diff(shares, prepend=1.0, append=0.0)
+        interpolated: Floats = np.einsum("ec,ec->e", weights, np.where(keys[found] == corners, values[found], 0.0))
+        return interpolated
+
+    @cached_property
+    def _lookup(self) -> tuple[Keys, Floats]:
+        keys = cell_keys(self.points[self.cells])
+        order = np.argsort(keys)
+        return keys[order], self.values[order]
+
+
+@dataclass(frozen=True, eq=False)
+class SolvedScheme:
+    """f = s + c·(1 − s) where the correction c is positive, and s + c·s where it is negative.
+
+    s is the smooth `start`, and c in [−1, 1] is the `correction`. A part that is None counts as 0.
+    """
+
+    experts: int
+    start: SmoothScheme | None
+    correction: GridTable | None = field(default=None, repr=False)
+
+    def __call__(self, *forecasts: ArrayLike) -> Floats:
+        return apply_formula(self.formula, forecasts, self.experts)
+
+    def formula(self, *forecasts: Number) -> Number:
+        start = 0.0 if self.start is None else self.start.formula(*forecasts)
+        if self.correction is None:
+            return start
+        share = self.correction.at(np.stack(forecasts, axis=-1))
+        return np.clip(start + share * np.where(share > 0, 1 - start, start), 0, 1)
+
+
+def correction_between(start: Floats, value: Floats) -> Floats:
+    """The correction that takes `start` to `value`."""
+    return (value - start) / np.maximum(np.where(value > start, 1 - start, start), 1e-300)
