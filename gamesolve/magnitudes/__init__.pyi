@@ -1,0 +1,12 @@
+from .comparison import Comparison as Comparison
+from .comparison import compare as compare
+from .cooke import DecisionMaker as DecisionMaker
+from .cooke import classical as classical
+from .methods import METHODS as METHODS
+from .methods import Aggregate as Aggregate
+from .methods import aggregate as aggregate
+from .model import Posterior as Posterior
+from .reading import read as read
+from .simulation import Simulation as Simulation
+from .simulation import simulate as simulate
+from .study import Study as Study
