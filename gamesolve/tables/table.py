@@ -1,0 +1,231 @@
+"""A table: its cells as they were, and where each one stands in the user's file."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from gamesolve.arrays import Bools, Floats, Ints
+from gamesolve.errors import InputError
+from gamesolve.tables.cells import TEXT, Column, is_blank, is_text, stripped
+from gamesolve.tables.numbers import Parsed, could_be_thousands, decimal_mark, parse_numbers
+
+ColumnKey = int | str
+
+_SAMPLE_CELLS = 20_000
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What it takes to write a table back as it came."""
+
+    path: str | None = None
+    title: Sequence[Sequence[str]] = ()
+    separator: str | None = None
+    newline: str = "\n"
+    encoding: str = "utf-8"
+    decimal: str | None = None
+    workbook: bytes | None = field(default=None, repr=False)
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    metadata: dict[bytes, bytes] | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """Named columns of cells. A column is given by its index or its name, and a row by its index among `rows`.
+
+    `body` holds every row below the header, and `rows` lists those in use: not empty, and not left out by `select`.
+    The user knows the body's first row by the number `first_number`. Without a header, columns are named 1, 2, ...
+    """
+
+    name: str
+    header: tuple[str, ...] | None
+    body: tuple[Column, ...]
+    rows: Ints
+    first_number: int
+    origin: Origin = Origin()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return f"Table({self.name}: {len(self)} rows, {len(self.body)} columns)"
+
+    @property
+    def headed(self) -> bool:
+        return self.header is not None
+
+    @property
+    def sheets(self) -> tuple[str, ...]:
+        return self.origin.sheets
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        if self.header is None:
+            return tuple(str(number) for number in range(1, len(self.body) + 1))
+        return tuple(cell.strip() for cell in self.header)
+
+    def find(self, *names: str) -> int | None:
+        """The column that has the first of these names to be present. Case, spaces, _ and - do not count."""
+        for name in names:
+            alike = self._columns_by_name.get(plain_name(name), [])
+            found = [index for index in alike if self.names[index] == name.strip()] or alike
+            if len(found) > 1:
+                raise InputError(f"{self.name}: columns {found[0] + 1} and {found[1] + 1} are both named {name!r}")
+            if found:
+                return found[0]
+        return None
+
+    def column(self, key: ColumnKey) -> int:
+        index = self.find(key) if isinstance(key, str) else int(key)
+        if index is None:
+            raise InputError(f"{self.name} has no column {key!r}; its columns are {listed(self.names)}")
+        return index
+
+    def filled(self) -> list[int]:
+        """The columns that hold anything below the header."""
+        columns = map(self.cells, range(len(self.body)))
+        return [index for index, own in enumerate(columns) if not (is_blank(own[:8]).all() and is_blank(own).all())]
+
+    def cells(self, column: ColumnKey) -> Column:
+        cells = self.body[self.column(column)]
+        return cells if self._whole else cells.take(self.rows)
+
+    def text(self, column: ColumnKey) -> list[str]:
+        return list(stripped(self.cells(column)).to_pylist())
+
+    def cell(self, row: int, column: ColumnKey) -> str:
+        return str(stripped(self.body[self.column(column)].slice(self.rows[row], 1))[0].as_py())
+
+    def distinct(self, column: ColumnKey) -> tuple[Ints, list[str]]:
+        """A column's distinct texts in order of appearance, after the index of each row's text among them."""
+        encoded = stripped(self.cells(column)).dictionary_encode()
+        return encoded.indices.to_numpy().astype(np.int64), encoded.dictionary.to_pylist()
+
+    def groups(self, columns: Sequence[ColumnKey]) -> tuple[Ints, Ints]:
+        """Number the distinct rows of these columns in order of appearance: each row's group, and its first row."""
+        codes = np.zeros(len(self), dtype=np.int64)
+        for position, column in enumerate(columns):
+            own = stripped(self.cells(column)).dictionary_encode()
+            if position:
+                own = pa.array(codes * len(own.dictionary) + own.indices.to_numpy()).dictionary_encode()
+            codes = own.indices.to_numpy().astype(np.int64)
+        return codes, np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+
+    def parse(self, columns: Sequence[ColumnKey]) -> Parsed:
+        """These columns as numbers, in arrays of shape (rows, columns). Cells that hold no number are marked."""
+        shape = len(self), len(columns)
+        parsed = Parsed(np.empty(shape, order="F"), np.empty(shape, np.bool_, "F"), np.empty(shape, np.bool_, "F"))
+        for position, column in enumerate(columns):
+            cells = self.cells(column)
+            for whole, part in zip(parsed, parse_numbers(cells, self.decimal), strict=True):
+                whole[:, position] = part
+            # Where semicolons separate, a point may well set off thousands.
+            if self.decimal is None and self.origin.separator == ";" and is_text(cells):
+                parsed.bad[:, position] |= could_be_thousands(cells, ".")
+        parsed.values[parsed.bad] = np.nan
+        return parsed
+
+    def numbers(self, columns: Sequence[ColumnKey]) -> Floats:
+        """These columns as an array of shape (rows, columns), with NaN for empty cells."""
+        parsed = self.parse(columns)
+        self.refuse_bad(parsed.bad, columns)
+        return parsed.values
+
+    def refuse_bad(self, bad: Bools, columns: Sequence[ColumnKey]) -> None:
+        """Raise for the first cell that `parse` marked."""
+        if bad.any():
+            row, position = np.argwhere(bad)[0]
+            cell = self.cell(row, columns[position])
+            if re.fullmatch(r"[+−-]?\d+[.,]\d\d\d", cell):
+                fault = "could have decimals or thousands; state the decimal mark with --decimal"
+            elif cell.startswith("=") and self.origin.workbook:
+                fault = "is a formula with no saved value; open the workbook in a spreadsheet program and save it"
+            else:
+                fault = "is not a finite number"
+            raise self.error(row, columns[position], f"{cell[:60]!r} {fault}")
+
+    @cached_property
+    def decimal(self) -> str | None:
+        """The decimal mark: as stated, or as a sample of all the rows shows it."""
+        if self.origin.decimal or not self.body:
+            return self.origin.decimal or None
+        length = len(self.body[0])
+        sample = np.arange(0, length, 1 + length // max(_SAMPLE_CELLS // len(self.body), 2))
+        return decimal_mark([column.take(sample) for column in self.body if is_text(column)])
+
+    def select(self, rows: Ints | Bools | slice | Sequence[int]) -> "Table":
+        return replace(self, rows=self.rows[rows if isinstance(rows, slice) or len(rows) else slice(0)])
+
+    def number(self, row: int) -> int:
+        """A row's number as a spreadsheet shows it."""
+        return int(self.rows[row]) + self.first_number
+
+    def label(self, column: ColumnKey) -> str:
+        index = self.column(column)
+        return repr(self.names[index][:60]) if self.headed and self.names[index] else str(index + 1)
+
+    def place(self, row: int | None, column: ColumnKey | None = None) -> str:
+        in_row = "" if row is None else f", row {self.number(row)}"
+        return self.name + in_row + ("" if column is None else f", column {self.label(column)}")
+
+    def error(self, row: int | None, column: ColumnKey | None, message: str) -> InputError:
+        return InputError(f"{self.place(row, column)}: {message}")
+
+    @cached_property
+    def _whole(self) -> bool:
+        return len(self) == len(self.body[0]) and bool((np.diff(self.rows) == 1).all())
+
+    @cached_property
+    def _columns_by_name(self) -> dict[str, list[int]]:
+        columns: dict[str, list[int]] = {}
+        for index, name in enumerate(self.names):
+            columns.setdefault(plain_name(name), []).append(index)
+        return columns
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\s_]|(?<=\w)-", "", name).casefold()
+
+
+def listed(names: Sequence[str], most: int = 30) -> str:
+    return ", ".join(repr(name[:60]) for name in names[:most]) + (", ..." if len(names) > most else "")
+
+
+def from_columns(columns: Any, name: str = "the table") -> Table:
+    """A table from a DataFrame, or from a mapping of names to equally long sequences. Rows count from 0."""
+    pairs = [(str(key), as_column(values)) for key, values in columns.items()]
+    lengths = {len(column) for _, column in pairs}
+    if len(lengths) != 1:
+        raise InputError(f"{name} needs at least one column, and columns of one length")
+    return Table(name, tuple(key for key, _ in pairs), tuple(own for _, own in pairs), np.arange(lengths.pop()), 0)
+
+
+def as_column(values: Any) -> Column:
+    try:
+        column = pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        # Cells of mixed types.
+        column = pa.array([None if cell is None else str(cell) for cell in values], TEXT)
+    return decoded(column)
+
+
+def decoded(column: Column) -> Column:
+    """One plain array, from one in chunks or with categories."""
+    whole = column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
+    return whole.dictionary_decode() if pa.types.is_dictionary(whole.type) else whole
+
+
+def from_grid(name: str, body: Sequence[Column], header: Sequence[str] | None, origin: Origin) -> Table:
+    """A table from the cells of a text file or a sheet, with its empty rows out of use."""
+    empty = np.flatnonzero(is_blank(body[0]))
+    for column in body[1:]:
+        empty = empty[is_blank(column.take(empty))] if len(empty) else empty
+    names = None if header is None else (*header[: len(body)], *[""] * (len(body) - len(header)))
+    first_number = len(origin.title) + (1 if header is None else 2)
+    return Table(name, names, tuple(body), np.delete(np.arange(len(body[0])), empty), first_number, origin)
