@@ -1,0 +1,121 @@
+"""What a pair of strategies guarantees. Every method's answer is judged here, and nowhere else."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from gamesolve.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Matrix: TypeAlias = "Floats | csr_array[np.float64]"
+Strategies = tuple[Floats, Floats]
+
+EPSILON = float(np.finfo(np.float64).eps)
+# The largest gap that is returned, as a share of the stake.
+TOLERANCE = 1e-10
+PAIRWISE_TERMS = 32
+
+
+@dataclass(frozen=True)
+class Play:
+    """Two distributions, and their bounds min xᵀA and max Ay, widened to cover rounding.
+
+    The gains are what each pure strategy could win beyond `value`. The stake is the mean distance of the payoff from
+    `value` when both sides play so: unlike the range of the payoffs, it ignores offsets, and outliers that are avoided.
+    """
+
+    row: Floats
+    column: Floats
+    value: float
+    lower: float
+    upper: float
+    row_gains: Floats
+    column_gains: Floats
+    stake: float
+    error: float
+    """The gap, as a share of the stake."""
+
+    @property
+    def is_perfect(self) -> bool:
+        """Whether rounding explains the gap."""
+        return self.error <= min(8 * rounding(np.count_nonzero(self.row) + np.count_nonzero(self.column)), TOLERANCE)
+
+
+def assess(payoffs: Matrix, row: Floats, column: Floats) -> Play:
+    """Turn two vectors of weights into distributions, and find what they guarantee."""
+    row, column = _distribution(row), _distribution(column)
+    # Measuring from near the value keeps an offset out of the rounding errors. The clip makes the centre exact
+    # where all the payoffs in play are equal.
+    rows, columns = np.flatnonzero(row), np.flatnonzero(column)
+    in_play = subgame(payoffs, rows, columns)
+    centre = float(min(max(row[rows] @ (in_play @ column[columns]), in_play.min()), in_play.max()))
+    earned, row_distances, row_doubt = _against(payoffs, column, centre)
+    conceded, column_distances, column_doubt = _against(payoffs.T, row, centre)
+    lower, upper = float((conceded - column_doubt).min()), float((earned + row_doubt).max())
+    expected = min(max(float(row @ earned), lower), upper)
+    stake = float(row @ row_distances)
+    if stake == 0:
+        distances = np.concatenate([row_distances, column_distances])
+        stake = float(distances[distances > 0].min()) if distances.any() else 1.0
+    return Play(
+        row,
+        column,
+        value=centre + expected,
+        lower=centre + lower,
+        upper=centre + upper,
+        row_gains=earned + row_doubt - expected,
+        column_gains=expected - conceded + column_doubt,
+        stake=stake,
+        error=(upper - lower) / stake,
+    )
+
+
+def rounding(terms: int | np.integer) -> float:
+    """A bound on the rounding error of a weighted mean, as a share of the mean of its terms' sizes."""
+    return (int(terms) + 2) * EPSILON
+
+
+def subgame(payoffs: Matrix, rows: Ints, columns: Ints) -> Matrix:
+    """A copy of the payoffs of some rows against some columns."""
+    return payoffs[np.ix_(rows, columns)] if isinstance(payoffs, np.ndarray) else payoffs[rows][:, columns]
+
+
+def dense(payoffs: Matrix) -> Floats:
+    return payoffs if isinstance(payoffs, np.ndarray) else payoffs.toarray()
+
+
+def spread(weights: Floats, places: Ints, size: int) -> Floats:
+    """A subgame's strategy as one of the whole game."""
+    whole = np.zeros(size)
+    whole[places] = weights
+    return whole
+
+
+def _distribution(weights: Floats) -> Floats:
+    kept = np.where(weights > 0, weights, 0.0)
+    if not 0 < kept.sum() < np.inf:
+        kept = np.ones(len(weights))
+    return kept / float(kept.sum())
+
+
+def _against(payoffs: Matrix, column: Floats, centre: float) -> tuple[Floats, Floats, Floats]:
+    """(A − centre)·y, |A − centre|·y, and a bound on the rounding error of the first."""
+    used = np.flatnonzero(column)
+    if isinstance(payoffs, np.ndarray):
+        block = payoffs[:, used]
+        block -= centre
+        means = block @ column[used]
+        distances = np.abs(block, out=block) @ column[used]
+        return means, distances, rounding(len(used)) * distances
+    excess = payoffs.copy()
+    excess.data = np.abs(excess.data - centre) - abs(centre)
+    distances = np.maximum(excess @ column + abs(centre), 0.0)
+    excess.data[:] = 1.0
+    # Besides a row's own terms, there is the error in the sum of the weights, which NumPy adds pairwise.
+    terms = np.minimum(excess @ (column > 0) + PAIRWISE_TERMS, len(used))
+    return payoffs @ column - centre, distances, (terms + 2) * EPSILON * (distances + 2 * abs(centre))

@@ -1,0 +1,62 @@
+"""The solution of a matrix game."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from gamesolve.model.display import text_table
+
+Number = TypeVar("Number", float, Fraction)
+
+SHOWN_IN_REPR = 6
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatrixSolution(Generic[Number]):
+    """An equilibrium. Playing `row` wins at least `lower`, and playing `column` loses at most `upper`.
+
+    The strategies are read-only arrays of probabilities, or Series if the payoffs were a DataFrame.
+    """
+
+    value: Number
+    row: Any
+    column: Any
+    lower: Number
+    upper: Number
+
+    @property
+    def gap(self) -> Number:
+        return self.upper - self.lower
+
+    def summary(self) -> str:
+        """The value, the bounds, and a table of the strategies that each player uses."""
+        bounds = "exact" if isinstance(self.value, Fraction) else f"between {self.lower!r} and {self.upper!r}"
+        tables = (
+            text_table([{player: label, "probability": _shown(weight)} for label, weight in _used(strategy)])
+            for player, strategy in (("row", self.row), ("column", self.column))
+        )
+        return "\n\n".join([f"value {_shown(self.value, 15)} ({bounds})", *tables])
+
+    def __repr__(self) -> str:
+        value, gap = _shown(self.value, 15), _shown(self.gap, 2)
+        return f"MatrixSolution(value={value}, row={_brief(self.row)}, column={_brief(self.column)}, gap={gap})"
+
+
+def _shown(number: float | Fraction, digits: int = 10) -> str:
+    return str(number) if isinstance(number, Fraction) else f"{number:.{digits}g}"
+
+
+def _used(strategy: Any) -> list[tuple[str, Any]]:
+    weights = np.asarray(strategy)
+    places = np.flatnonzero(weights)
+    labels: Iterable[object] = strategy.index[places] if hasattr(strategy, "index") else places
+    return list(zip(map(str, labels), weights[places], strict=True))
+
+
+def _brief(strategy: Any) -> str:
+    if (count := np.count_nonzero(strategy)) > SHOWN_IN_REPR:
+        return f"<{count} of {len(strategy)} used>"
+    return "{" + ", ".join(f"{label}: {_shown(weight, 6)}" for label, weight in _used(strategy)) + "}"
