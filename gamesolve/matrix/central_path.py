@@ -9,20 +9,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from gamesolve.arrays import Floats
-from gamesolve.matrix.play import Matrix, Strategies
+from gamesolve.matrix.play import Matrix, Strategies, dense
 from gamesolve.matrix.supports import cholesky
 from gamesolve.matrix.watch import Watch
 
-MOST_STEPS = 150
-# Gaps, as shares of the stake: where the supports start to show, and where rounding takes over.
+MOST_STEPS = 100
+STEP_SHARE = 0.995
+# Gaps, as shares of the stake: where the supports start to show, where the path itself may serve as the answer, and
+# where rounding takes over.
 CLOSE = 1e-6
 VERY_CLOSE = 1e-10
-FINISHED = 1e-15
-STEP_SHARE = 0.995
+FINISHED = 1e-16
+REFINEMENTS = 2
 
 
 def follow_central_path(payoffs: Matrix, watch: Watch) -> Iterator[Strategies]:
-    """Yield the strategies whenever their supports seem settled, and the point on the path at the end."""
+    """Yield the weights on the likely supports when those change, and near the end all the weights that help."""
     height, width = payoffs.shape
     if height > width:
         yield from ((row, column) for column, row in follow_central_path(-payoffs.T, watch))
@@ -32,41 +34,45 @@ def follow_central_path(payoffs: Matrix, watch: Watch) -> Iterator[Strategies]:
     earned, conceded = payoffs @ weights[height:], weights[:height] @ payoffs
     margin = (earned.max() - conceded.min()) or 1.0
     regrets = np.concatenate([earned.max() - earned, conceded - conceded.min()]) + margin
-    used = weights > 0
+    used = tried = np.zeros(len(weights), dtype=bool)
     for _ in range(MOST_STEPS):
         watch.tick()
         newton = _Newton(payoffs, weights, regrets)
-        products = weights * regrets
-        gap = products.sum()
-        move, change = newton.direction(-products)
-        reach = min(_reach(weights, move), _reach(regrets, change), 1.0)
-        shrinkage = (weights + reach * move) @ (regrets + reach * change) / gap
-        move, change = newton.direction(shrinkage**3 * gap / len(weights) - products - move * change)
-        reach = min(STEP_SHARE * min(_reach(weights, move), _reach(regrets, change)), 1.0)
+        move, change, reach = newton.step()
         if not np.isfinite(reach * (move @ change)):
-            break
+            return
         # On the support it is the regret that vanishes, and off it the weight. Their rates tell which, at any scale.
         used, last_used = move / weights > change / regrets, used
         weights, regrets = weights + reach * move, regrets + reach * change
         share = weights @ regrets / newton.stake
-        settled = np.array_equal(used, last_used) or used[:height].sum() == used[height:].sum()
-        if share < VERY_CLOSE or (share < CLOSE and settled):
-            yield np.where(used, weights, 0.0)[:height], np.where(used, weights, 0.0)[height:]
+        settled, square = np.array_equal(used, last_used), used[:height].sum() == used[height:].sum()
+        # The stake itself may vanish with the gap, and then only long steps show that the end is near.
+        ripe = settled or square if share < CLOSE else settled and reach > 0.9
+        if ripe and (share < VERY_CLOSE or not np.array_equal(used, tried)):
+            tried = used
+            yield (weights * used)[:height], (weights * used)[height:]
+        if share < VERY_CLOSE:
+            yield _helpful(payoffs, weights[:height], weights[height:], share * newton.stake / len(weights))
         if not share > FINISHED:
-            break
-    yield weights[:height], weights[height:]
+            return
+
+
+def _helpful(payoffs: Matrix, row: Floats, column: Floats, noise: float) -> Strategies:
+    """Drop the weights that could gain their player little more than `noise` against any reply."""
+    value = row @ (payoffs @ column)
+    least = 100 * noise
+    row_help, column_help = dense(payoffs.max(axis=1)) - value, value - dense(payoffs.min(axis=0))
+    return row * ((row * row_help > least) | (row > CLOSE)), column * ((column * column_help > least) | (column > CLOSE))
 
 
 class _Newton:
     """The linearised equations of the path at one point, reduced to the row player's move and factorised."""
 
     def __init__(self, payoffs: Matrix, weights: Floats, regrets: Floats) -> None:
-        height = payoffs.shape[0]
-        row, column = weights[:height], weights[height:]
-        self._weights, self._regrets = weights, regrets
-        self._ease = column / regrets[height:]
-        self._shares = self._ease / self._ease.sum()
-        self._root = np.sqrt(self._ease)
+        self._height = height = payoffs.shape[0]
+        self._payoffs, self._weights, self._regrets = payoffs, weights, regrets
+        row, ease = weights[:height], weights[height:] / regrets[height:]
+        self._shares, self._root = ease / ease.sum(), np.sqrt(ease)
         # Centring each row eliminates v. A sparse matrix stays sparse, and its means are taken off each product.
         self._means = payoffs @ self._shares
         self._scaled: Matrix
@@ -78,29 +84,50 @@ class _Newton:
         else:
             self._scaled = (payoffs * self._root).tocsr()
             gram = (self._scaled @ self._scaled.T).toarray(order="C")
-            gram -= np.outer(self._ease.sum() * self._means, self._means)
-        self.stake = float(row @ np.sqrt(np.abs(gram.diagonal()) / self._ease.sum()))
+            gram -= np.outer(ease.sum() * self._means, self._means)
+        self.stake = float(row @ np.sqrt(np.abs(gram.diagonal()) / ease.sum()))
         np.fill_diagonal(gram, gram.diagonal() + regrets[:height] / row)
         # Moves sum to zero, so a constant changes nothing, but it lifts the eigenvalue that vanishes along x.
         gram += row**2 @ gram.diagonal()
         self._solve = cholesky(gram)
         self._level = self._solve(np.ones(height))
         self._level /= self._level.sum()
-        self._drift = np.concatenate([payoffs @ column + regrets[:height], regrets[height:] - row @ payoffs])
+        self._drift = self._imbalance(weights, regrets)
 
-    def direction(self, wanted: Floats) -> tuple[Floats, Floats]:
-        """The changes to the weights and the regrets that change their products by `wanted`, to first order."""
-        height = len(self._level)
-        pull = self._drift + wanted / self._weights
+    def step(self) -> tuple[Floats, Floats, float]:
+        """The changes to the weights and to the regrets, and the share of them to make."""
+        weights, regrets = self._weights, self._regrets
+        products = weights * regrets
+        gap = products.sum()
+        move, change = self._direction(-products, self._drift)
+        reach = min(self._reach(move, change), 1.0)
+        shrinkage = (weights + reach * move) @ (regrets + reach * change) / gap
+        move, change = self._direction(shrinkage**3 * gap / len(weights) - products - move * change, self._drift)
+        for _ in range(REFINEMENTS if gap < CLOSE * self.stake else 0):
+            corrections = self._direction(np.zeros(len(move)), self._drift + self._imbalance(move, change))
+            move, change = move + corrections[0], change + corrections[1]
+        return move, change, min(STEP_SHARE * self._reach(move, change), 1.0)
+
+    def _imbalance(self, weights: Floats, regrets: Floats) -> Floats:
+        """How far Ay + s and t − Aᵀx are from being constant."""
+        height = self._height
+        rows = regrets[:height] + self._payoffs @ weights[height:]
+        columns = regrets[height:] - weights[:height] @ self._payoffs
+        return np.concatenate([rows - rows @ self._weights[:height], columns - columns @ self._shares])
+
+    def _direction(self, wanted: Floats, drift: Floats) -> tuple[Floats, Floats]:
+        """The changes that undo `drift` and change the products of weights and regrets by `wanted`, to first order."""
+        height = self._height
+        pull = drift + wanted / self._weights
         row_pull = pull[:height] - pull[:height] @ self._weights[:height]
         column_pull = self._root * (pull[height:] - pull[height:] @ self._shares)
         row_move = self._solve(row_pull + self._scaled @ column_pull)
         row_move -= row_move.sum() * self._level
         reply = row_move @ self._scaled - (row_move @ self._means) * self._root
-        move = np.concatenate([row_move, self._root * (column_pull - reply)])
+        column_move = self._root * (column_pull - reply)
+        move = np.concatenate([row_move, column_move - column_move.sum() * self._shares])
         return move, (wanted - self._regrets * move) / self._weights
 
-
-def _reach(values: Floats, changes: Floats) -> float:
-    """The longest step that keeps `values` positive, up to 2."""
-    return 1 / max(-float((changes / values).min()), 0.5)
+    def _reach(self, move: Floats, change: Floats) -> float:
+        """The longest step that keeps weights and regrets positive, up to 2."""
+        return 1 / max(-float((move / self._weights).min()), -float((change / self._regrets).min()), 0.5)

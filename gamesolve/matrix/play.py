@@ -17,7 +17,7 @@ Strategies = tuple[Floats, Floats]
 
 EPSILON = float(np.finfo(np.float64).eps)
 # The largest gap that is returned, as a share of the stake.
-TOLERANCE = 1e-10
+TOLERANCE = 1e-9
 PAIRWISE_TERMS = 32
 
 
@@ -37,8 +37,14 @@ class Play:
     row_gains: Floats
     column_gains: Floats
     stake: float
-    error: float
-    """The gap, as a share of the stake."""
+    gap: float
+
+    @property
+    def error(self) -> float:
+        return self.gap / self.stake
+
+    def beats(self, other: Play) -> bool:
+        return (self.error > TOLERANCE, self.gap) < (other.error > TOLERANCE, other.gap)
 
     @property
     def is_perfect(self) -> bool:
@@ -71,7 +77,7 @@ def assess(payoffs: Matrix, row: Floats, column: Floats) -> Play:
         row_gains=earned + row_doubt - expected,
         column_gains=expected - conceded + column_doubt,
         stake=stake,
-        error=(upper - lower) / stake,
+        gap=upper - lower,
     )
 
 

@@ -8,6 +8,9 @@ from gamesolve.errors import SolverError
 from gamesolve.lp import Method, Program
 from gamesolve.matrix.play import Matrix, Strategies
 
+# Each player's weights sum to this, which makes HiGHS's absolute tolerances that much tighter.
+TOTAL = 1e4
+
 
 def solve_program(payoffs: Matrix, method: Method, deadline: float) -> Iterator[Strategies]:
     """Yield HiGHS's strategies, unless it fails or runs out of time."""
@@ -16,9 +19,8 @@ def solve_program(payoffs: Matrix, method: Method, deadline: float) -> Iterator[
     try:
         program.add_columns(np.zeros(width), 0.0, np.inf)
         program.add_rows(payoffs, -np.inf, 0.0)
-        program.add_columns(np.ones(1), -np.inf, np.inf, -np.ones((height, 1)))
-        # Weights that average one stay clear of HiGHS's absolute tolerances.
-        program.add_rows(np.append(np.ones(width), 0.0)[None], width, width)
+        program.add_columns(np.full(1, TOTAL), -np.inf, np.inf, -np.ones((height, 1)))
+        program.add_rows(np.append(np.ones(width), 0.0)[None], TOTAL, TOTAL)
         optimum = program.solve(method=method, deadline=deadline)
     except SolverError:
         return

@@ -20,12 +20,17 @@ from gamesolve.matrix.watch import Watch
 TINY = 1_600
 SMALL = 2_500
 MEDIUM = 200_000
+# Small games are cheap enough to hold to more.
+SMALL_TOLERANCE = 1e-12
 # The longest side of a dense factorisation, which then takes about 3 GB.
 LONGEST_FACTOR = 12_000
 SCOUTING_STEPS = 300
 MOST_STEPS = 200_000
+# With a larger error than this, first-order steps have said little of the supports.
+ROUGH = 1.0
 # The methods see payoffs clipped to this many times the typical one, so that squares cannot overflow.
 CLIP = 1e30
+OFFSET = 100
 
 Method = Iterable[Play]
 
@@ -47,16 +52,16 @@ class _Search:
         self.best = self.safest = assess(payoffs, *safest)
 
     def run(self, whole: bool) -> Play:
-        if self.best.error <= TOLERANCE:
+        if self.best.is_perfect:
             return self.best
         for method in self._methods(whole):
             self.watch.tick()
             for play in method:
-                if play.error < self.best.error:
+                if play.beats(self.best):
                     self.best = play
                 if play.is_perfect:
                     break
-            if self.best.error <= TOLERANCE:
+            if self.best.error <= (SMALL_TOLERANCE if self.cells <= SMALL else TOLERANCE):
                 break
         return self.best
 
@@ -64,16 +69,18 @@ class _Search:
         if self.cells > MEDIUM and not whole:
             yield self._generate(self.safest, (2 * LEAST_BATCH, 2 * LEAST_BATCH), min(self.cells / 6, 2e6))
         # Of all the numbers that the value could be, the one nearest zero costs no precision as a centre.
-        scaled = _standardised(self.payoffs, min(max(0.0, self.safest.lower), self.safest.upper))
+        centre = min(max(0.0, self.safest.lower), self.safest.upper)
+        scaled = _standardised(self.payoffs, centre)
         if self.cells > MEDIUM and not whole:
             yield from self._scout(scaled)
         if self.cells <= TINY:
             yield self._finish(solve_program(scaled, "dual", self.watch.deadline))
         if min(self.height, self.width) <= LONGEST_FACTOR:
-            yield self._finish(follow_central_path(scaled, self.watch), rough=True)
+            yield self._finish(follow_central_path(scaled, self.watch))
             # An offset can hide among outliers until the value is roughly known.
-            scaled = _standardised(self.payoffs, self.best.value)
-            yield self._finish(follow_central_path(scaled, self.watch), rough=True)
+            if abs(self.best.value - centre) > OFFSET * self.best.stake:
+                scaled = _standardised(self.payoffs, self.best.value)
+                yield self._finish(follow_central_path(scaled, self.watch))
         yield self._finish(solve_program(scaled, "dual" if self.cells <= MEDIUM else "interior", self.watch.deadline))
         if self.cells <= SMALL:
             yield self._finish(self._round_exact_solution())
@@ -91,6 +98,8 @@ class _Search:
             yield self._finish(solve_program(scaled, "interior", min(trial, self.watch.deadline)))
             play = self._advance(descent, 2 * support if support <= LONGEST_FACTOR else MOST_STEPS)
             yield [play]
+        if play.error > ROUGH:
+            return
         rows, columns = (int(1.1 * np.count_nonzero(side)) + LEAST_BATCH for side in (play.row, play.column))
         if min(rows, columns) <= LONGEST_FACTOR:
             yield self._generate(play, (rows, columns), 2 * self.cells if rows * columns < 0.7 * self.cells else 0)
@@ -106,15 +115,12 @@ class _Search:
     def _generate(self, start: Play, sizes: tuple[int, int], budget: float) -> Method:
         return generate(self.payoffs, start, sizes, partial(best_play, watch=self.watch, whole=True), budget)
 
-    def _finish(self, proposals: Iterable[Strategies], *, rough: bool = False) -> Method:
-        """Judge each proposal as it stands and once equalised; a `rough` one is equalised first."""
+    def _finish(self, proposals: Iterable[Strategies]) -> Method:
+        """Judge each proposal as it stands and once equalised."""
         for row, column in proposals:
-            if not rough:
-                yield assess(self.payoffs, row, column)
+            yield assess(self.payoffs, row, column)
             if max(np.count_nonzero(row), np.count_nonzero(column)) <= LONGEST_FACTOR:
                 yield assess(self.payoffs, *equalise(self.payoffs, row, column))
-            if rough:
-                yield assess(self.payoffs, row, column)
 
     def _round_exact_solution(self) -> Iterator[Strategies]:
         solution = solve_exactly(as_fractions(dense(self.payoffs)), self.best, self.watch)

@@ -38,7 +38,7 @@ def solve_matrix(
     """Solve max over x of min over y of xᵀAy, where the column player pays A[i, j] to the row player.
 
     `payoffs` is a list of rows, an array, a SciPy sparse matrix or a DataFrame. The result's `lower` = min xᵀA and
-    `upper` = max Ay are recomputed from it. They differ by at most 1e-10 of the payoffs in play, or `SolverError`
+    `upper` = max Ay are recomputed from it. They differ by at most 1e-9 of the payoffs in play, or `SolverError`
     is raised.
 
     `exact` gives fractions, for up to 10,000 payoffs. `time_limit` is in seconds, and raises `TimeLimitError`.
@@ -79,12 +79,12 @@ def _solve_floats(payoffs: Matrix, watch: Watch) -> tuple[Play, list[float]]:
 
 def _solve_rationals(payoffs: Rationals, watch: Watch) -> tuple[Play, list[float]]:
     """Floats keep the digits that matter once the value is taken off, so solve again until it is small."""
-    # Measuring from the payoffs' own size keeps every difference in the range of floats.
-    unit = 2 if abs(payoffs).max() > 2**SAFE_EXPONENT else 1
+    extent = payoffs.max() - payoffs.min()
+    unit = 1 if extent == 0 or 2.0**-SAFE_EXPONENT < extent < 2.0**SAFE_EXPONENT else Fraction(extent, 2**SAFE_EXPONENT)
     centre = min(max(0, payoffs.min(axis=1).max()), payoffs.max(axis=0).min())
     while True:
         play, numbers = _solve_floats(((payoffs - centre) / unit).astype(np.float64), watch)
-        if abs(play.value) <= play.stake:
+        if abs(play.value) <= play.stake or play.error > TOLERANCE:
             return play, [float(centre + unit * Fraction(number)) for number in numbers]
         centre += unit * Fraction(numbers[0])
 
