@@ -20,6 +20,9 @@ def apply_formula(formula: Callable[..., Number], forecasts: Sequence[ArrayLike]
     """Check and broadcast one array of forecasts for each expert, and evaluate a formula on them."""
     if not forecasts or experts not in (None, len(forecasts)):
         raise InputError(f"this scheme takes {experts or 'one or more'} forecasts, not {len(forecasts)}")
+    for own in forecasts:
+        if hasattr(own, "pass_through"):  # a symbolic number, from a proof
+            return own.pass_through(formula, forecasts)  # type: ignore[no-any-return]
     arrays = [as_probabilities(own, f"forecast {number}") for number, own in enumerate(forecasts, 1)]
     try:
         shape = np.broadcast_shapes(*{array.shape for array in arrays})
@@ -54,6 +57,11 @@ def logit(x: Number) -> Number:
 
 def sigmoid(z: Number) -> Number:
     return 1 / (1 + np.exp(-z))
+
+
+def off_the_ends(x: Number) -> Number:
+    """A number that lies strictly between 0 and 1, kept there although floats may round it to an end."""
+    return np.clip(x, 5e-324, 1 - 2.0**-53) if isinstance(x, np.ndarray | float) else x
 
 
 def obeying_certainty(value: Number, forecasts: Sequence[Number]) -> Number:

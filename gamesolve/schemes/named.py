@@ -8,7 +8,7 @@ import numpy as np
 
 from gamesolve.arrays import as_number
 from gamesolve.errors import InputError
-from gamesolve.schemes.formula import Formula, Number, logit, obeying_certainty, sigmoid
+from gamesolve.schemes.formula import Formula, Number, logit, obeying_certainty, off_the_ends, sigmoid
 
 
 def _constant(*forecasts: Number) -> Number:
@@ -39,12 +39,11 @@ def _bayes(prior: Number, *forecasts: Number) -> Number:
 
 
 def _average_prior(*forecasts: Number) -> Number:
-    # The mean of forecasts next to 0 or 1 can round to exactly 0 or 1.
-    return _bayes(np.minimum(np.maximum(_mean(*forecasts), 5e-324), 1 - 2.0**-53), *forecasts)
+    return _bayes(off_the_ends(_mean(*forecasts)), *forecasts)
 
 
 def _shrunk_prior(x1: Number, x2: Number) -> Number:
-    return _bayes(np.maximum(0.49 * (x1 + x2), 5e-324) + np.where(x1 + x2 <= 1, 0.0, 0.02), x1, x2)
+    return _bayes(off_the_ends(0.49 * (x1 + x2)) + np.where(x1 + x2 <= 1, 0.0, 0.02), x1, x2)
 
 
 def _log_odds(alpha: Number, *forecasts: Number) -> Number:

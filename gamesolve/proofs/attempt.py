@@ -1,0 +1,82 @@
+"""One unit of work: prove a region, refute the bound in it, or say how to split it."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from gamesolve.arrays import Floats
+from gamesolve.proofs.document import Leaf, Split
+from gamesolve.proofs.inequalities import Case, Region
+from gamesolve.proofs.multipliers import Fit, Relaxation
+from gamesolve.proofs.witness import Witness, witness
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`step` is None if the region can be neither proved nor usefully split. `hints` are knots for its parts."""
+
+    step: Leaf | Split | None
+    worst: Witness | None = None
+    hints: Floats | None = None
+    work: int = 0
+
+
+def attempt(case: Case, bound: float, region: Region, hints: Floats, seconds: float) -> Attempt:
+    if not case.supports(region):
+        return Attempt(Leaf([], []))
+    relaxation = Relaxation(case, region, bound, hints)
+    found = relaxation.solve(time.time() + seconds)
+    if isinstance(found, Leaf):
+        return Attempt(found, work=relaxation.work)
+    fit = relaxation.fit(0.02)
+    worst = witness(case, region, fit, polish=6)
+    if worst.regret > bound - 0.2 * abs(fit.margin) and case.product:
+        worst = witness(case, region, fit, polish=40)
+    hints = fit.heaviest(6)[:, :2].mean(axis=2).ravel()
+    step = None if worst.regret > bound or not case.product else _split(relaxation, fit, bound - worst.regret)
+    return Attempt(step, worst, hints, relaxation.work)
+
+
+def _split(relaxation: Relaxation, fit: Fit, room: float) -> Split | None:
+    """Split the parameters, unless the inequalities lose more than their width does. Then split a support."""
+    case, region = relaxation.case, relaxation.region
+    widths = {axis: _width(axis, region) for axis in case.axes if axis in Region._fields[:3]}
+    widest = max(widths, key=lambda axis: widths[axis])
+    if widths[widest] < 0.02 and fit.margin < 0:
+        middles = {axis: (sum(getattr(region, axis)) / 2,) * 2 for axis in widths}
+        if case.supports(centre := region._replace(**middles)):
+            there = Relaxation(case, centre, relaxation.bound, np.empty(0))
+            there.knots = relaxation.knots
+            there.sample(np.concatenate([fit.samples[:, :2], np.tile(centre[1:3], (len(fit.samples), 1, 1))], axis=1))
+            margin = there.fit(0.02).margin
+            if margin < 0 and margin - fit.margin < room - margin and (split := _split_support(case, region, fit)):
+                return split
+    low, high = getattr(region, widest)
+    return Split(widest, (low + high) / 2) if high - low > 1e-10 else None
+
+
+def _width(axis: str, region: Region) -> float:
+    low, high = getattr(region, axis)
+    if axis != "prior":
+        return float(high - low)
+    # The error of a range of priors grows towards the ends, and with the distance between the states.
+    return float(np.diff(np.arcsin(np.sqrt([low, high])))[0]) * (region.high_state[1] - region.low_state[0])
+
+
+def _split_support(case: Case, region: Region, fit: Fit) -> Split | None:
+    """Each expert has one posterior on each side of the prior: split the side where the dual solution has several."""
+    places, middle, spreads = fit.samples[:, :2].mean(axis=2), sum(region.prior) / 2, {}
+    for axis in case.axes[-(2 if case.family.name == "IID" else 4) :]:
+        shared = case.symmetric(region) or case.family.name == "IID"
+        own = places if shared else places[:, [int(axis[-1]) - 1]]
+        # A posterior's pull on the mean, rather than its mass, so that those at the prior count for neither side.
+        weights = fit.weights[:, None] * np.maximum((own - middle) * (-1 if axis.startswith("low") else 1), 0)
+        if weights.sum() > 0:
+            mean = float(np.average(own, weights=weights))
+            low, high = getattr(region, axis)
+            if low + 1e-9 < mean < high - 1e-9:
+                spreads[Split(axis, mean)] = float((weights * (own - mean) ** 2).sum())
+    return max(spreads, key=lambda split: spreads[split], default=None)

@@ -1,0 +1,187 @@
+"""Run a graph in outward-rounded arithmetic, and show by bisection that its results stay above a floor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from math import inf, nextafter
+from typing import NamedTuple
+
+import numpy as np
+
+from gamesolve.arrays import Floats, Ints
+from gamesolve.proofs import enclosure as arithmetic
+from gamesolve.proofs.enclosure import Value, inlined, kernel
+from gamesolve.proofs.expression import OPERANDS, Expression
+
+AXES = 4  # the first inputs span the box; any others are parameters, fixed in each box
+PASSED, FAILED, UNFINISHED = range(3)
+_DEPTH = 400
+_NO_TABLE = np.zeros(2), np.zeros((2, 2))
+
+
+class Program(NamedTuple):
+    """Row r of `registers` holds the `Value` of node r. Each of the `steps` is (operation, result, three operands)."""
+
+    registers: Floats
+    inputs: Ints  # rows of (register, position among the inputs)
+    steps: Ints
+    fixed: int  # this many of the first steps depend on parameters alone
+    results: Ints
+    points: Floats
+    values: Floats
+
+
+def decimal(number: float) -> Fraction:
+    """What a number in a formula or a claim stands for: 0.1 is one tenth."""
+    return Fraction(repr(number))
+
+
+def surrounding(number: float) -> tuple[float, float]:
+    """An interval that holds both a float and its decimal."""
+    return (number, number) if decimal(number) == number else (nextafter(number, -inf), nextafter(number, inf))
+
+
+def compiled(results: Sequence[Expression]) -> Program:
+    nodes, positions = results[0].graph.extract(results)
+    registers, inputs, steps, varies = np.zeros((len(nodes), 8)), [], [], []
+    for register, (operation, *rest) in enumerate(nodes):
+        varies.append(any(varies[k] for k in rest) if operation in OPERANDS else operation == "input" and rest[0] < AXES)
+        if operation == "constant":
+            registers[register, :4] = *surrounding(rest[0]), rest[0], arithmetic.PAD * abs(rest[0]) + arithmetic.TINY
+        elif operation == "input":
+            inputs.append((register, rest[0]))
+        else:
+            steps.append((getattr(arithmetic, operation.upper()), register, *(rest * 3)[:3]))
+    steps.sort(key=lambda step: varies[step[1]])
+    fixed = sum(not varies[step[1]] for step in steps)
+    listed = np.array(inputs, dtype=np.int64).reshape(-1, 2), np.array(steps, dtype=np.int64).reshape(-1, 5)
+    table = results[0].graph.table or _NO_TABLE
+    return Program(registers, *listed, fixed, np.array(positions, dtype=np.int64), *table)
+
+
+@inlined
+def _load(r: Floats, k: int) -> Value:
+    return Value(r[k, 0], r[k, 1], r[k, 2], r[k, 3], (r[k, 4], r[k, 5], r[k, 6], r[k, 7]))
+
+
+@inlined
+def _store(r: Floats, k: int, value: Value) -> None:
+    r[k, 0], r[k, 1], r[k, 2], r[k, 3], (r[k, 4], r[k, 5], r[k, 6], r[k, 7]) = value
+
+
+@kernel
+def _run(program: Program, box: Floats, parameters: Floats, first_step: int) -> None:
+    registers, inputs, steps = program.registers, program.inputs, program.steps
+    for row in range(len(inputs)):
+        register, k = inputs[row, 0], inputs[row, 1]
+        if k < AXES:
+            _store(registers, register, arithmetic.variable(box[k, 0], box[k, 1], k))
+        elif first_step == 0:
+            _store(registers, register, arithmetic.between(parameters[k - AXES], parameters[k - AXES]))
+    for step in range(first_step, len(steps)):
+        operation, a, b = steps[step, 0], _load(registers, steps[step, 2]), _load(registers, steps[step, 3])
+        if operation == arithmetic.ADD:
+            value = arithmetic.add(a, b)
+        elif operation == arithmetic.SUBTRACT:
+            value = arithmetic.add(a, arithmetic.negate(b))
+        elif operation == arithmetic.MULTIPLY:
+            value = arithmetic.multiply(a, b)
+        elif operation == arithmetic.MAXIMUM:
+            value = arithmetic.maximum(a, b)
+        elif operation == arithmetic.MINIMUM:
+            value = arithmetic.negate(arithmetic.maximum(arithmetic.negate(a), arithmetic.negate(b)))
+        elif operation == arithmetic.WHERE:
+            value = arithmetic.where(a, b, _load(registers, steps[step, 4]))
+        elif operation == arithmetic.TABLE:
+            value = arithmetic.table(program.points, program.values, a, b)
+        else:
+            flip = operation == arithmetic.RECIPROCAL and a.high < 0
+            value = arithmetic.bend(operation, arithmetic.negate(a) if flip else a)
+            value = arithmetic.negate(value) if flip else value
+        _store(registers, steps[step, 1], value)
+
+
+@kernel
+def enclose(program: Program, boxes: Floats, parameters: Floats) -> Floats:
+    """Each result's `Value` on each box, of shape (boxes, results, 8). `boxes` has shape (boxes, AXES, 2)."""
+    found = np.empty((len(boxes), len(program.results), 8))
+    for k in range(len(boxes)):
+        _run(program, boxes[k], parameters[k], np.int64(0))
+        for row in range(len(program.results)):
+            _store(found[k], row, _load(program.registers, program.results[row]))
+    return found
+
+
+@inlined
+def _lowest(program: Program, box: Floats, parameters: Floats, first_step: int) -> Value:
+    _run(program, box, parameters, np.int64(first_step))
+    lowest = _load(program.registers, program.results[0])
+    for register in program.results:
+        if not program.registers[register, 0] >= lowest.low:
+            lowest = _load(program.registers, register)
+    return lowest
+
+
+@kernel
+def _search(program: Program, box: Floats, parameters: Floats, floor: float, budget: int) -> tuple[int, int]:
+    """Bisect one box, lower half first. Return its status and the work done, and leave `box` where it stopped."""
+    # A pending box has a row for each axis: its two ends, and the share of the error that is blamed on it.
+    pending, errors, halves = np.ones((_DEPTH + 2, AXES, 3)), np.empty(_DEPTH + 2), np.empty((2, AXES, 3))
+    lows, bends = np.empty(2), np.empty(2)
+    whole = _lowest(program, box, parameters, 0)
+    for k in range(AXES):
+        pending[0, k, 0], pending[0, k, 1] = box[k, 0], box[k, 1]
+    count, work, errors[0] = 0 if whole.low >= floor else 1, 1, whole.error
+    while count:
+        count -= 1
+        axis, error = -1, errors[count]
+        for k in range(AXES):
+            low, high, blame = pending[count, k, 0], pending[count, k, 1], pending[count, k, 2]
+            box[k, 0], box[k, 1] = low, high
+            if low < (low + high) / 2 < high and high - low > 1e-60 and (axis < 0 or blame > pending[count, axis, 2]):
+                axis = k
+        if axis < 0 or count >= _DEPTH or work >= budget:
+            return UNFINISHED if work >= budget else FAILED, work
+        low, high = box[axis, 0], box[axis, 1]
+        for side in range(2):
+            box[axis, side], box[axis, 1 - side] = (low, high)[side], (low + high) / 2
+            value = _lowest(program, box, parameters, program.fixed)
+            lows[side], bends[side], work = value.low, value.error, work + 1
+            if value.centre - arithmetic.norm(value.slopes) + 8 * value.error < floor:
+                for k in range(AXES):
+                    box[k, 0] = box[k, 1] = box[k, int(value.slopes[k] < 0)]
+                return FAILED, work
+            _blame(pending[count], halves[side], box, axis, error / value.error - 1)
+        for side in (0, 1) if lows[0] > lows[1] else (1, 0):
+            if not lows[side] >= floor:
+                for k in range(AXES):
+                    for column in range(3):
+                        pending[count, k, column] = halves[side, k, column]
+                errors[count], count = bends[side], count + 1
+    return PASSED, work
+
+
+@inlined
+def _blame(parent: Floats, half: Floats, box: Floats, axis: int, gain: float) -> None:
+    """Split again soon along an axis that cut the error. This affects speed alone."""
+    own = parent[axis, 2] / 4
+    own = min(gain / 2, 1.0) if gain / 2 > own else own
+    others = 1e-9
+    for k in range(AXES):
+        others += parent[k, 2] if k != axis and box[k, 0] < box[k, 1] else 0.0
+    for k in range(AXES):
+        half[k, 0], half[k, 1] = box[k, 0], box[k, 1]
+        half[k, 2] = own if k == axis else max(parent[k, 2] * (1 - min(own, 0.7)) / others, 0.01)
+
+
+@kernel
+def search(program: Program, boxes: Floats, parameters: Floats, floor: float, budget: int, total: int) -> Ints:
+    """The status and the work of each box in turn, with `budget` for one, until the work passes `total`."""
+    found = np.empty((len(boxes), 2), dtype=np.int64)
+    for k in range(len(boxes)):
+        found[k, 0], found[k, 1] = _search(program, boxes[k], parameters[k], floor, budget)
+        total -= found[k, 1]
+        if total <= 0:
+            return found[: k + 1]
+    return found

@@ -1,0 +1,134 @@
+"""The range of a scheme where both forecasts are next to 0, or next to 1.
+
+Many formulas are 0/0 there, however small the box. So let s be the larger distance to the corner and t·s the smaller,
+with 0 < s ≤ REACH and 0 ≤ t ≤ 1, and cancel the powers of s before any interval is taken.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gamesolve.proofs.bisection import AXES, compiled, decimal, enclose
+from gamesolve.proofs.expression import Expression, Graph, Node, interpret
+
+REACH = 2.0**-28
+ZERO = Fraction(0)
+
+
+class Germ(NamedTuple):
+    """offset + logs·log s + s^power·rest, exactly. A constant has no `rest`."""
+
+    offset: Fraction
+    logs: Fraction = ZERO
+    power: Fraction = ZERO
+    rest: Expression | None = None
+
+
+def corner_range(nodes: Sequence[Node], table: Any, corner: int) -> tuple[float, float]:
+    """Bounds on the scheme where both forecasts are within REACH of `corner`."""
+    chart = _Chart(table)
+    far, near = (Germ(Fraction(corner), power=Fraction(1), rest=(1 - 2 * corner) * t) for t in (chart.one, chart.t))
+    ranges = [
+        chart.range(chart.plain(interpret(nodes, pair, lambda number: Germ(decimal(number)), chart.apply)))
+        for pair in ((far, near), (near, far))
+    ]
+    ranges.append(chart.range(interpret(nodes, [chart.graph.lift(corner)] * 2, chart.graph.lift, chart.graph.apply)))
+    return min(low for low, _ in ranges), max(high for _, high in ranges)
+
+
+class _Chart:
+    def __init__(self, table: Any) -> None:
+        self.graph = Graph()
+        self.graph.table = table
+        self.s, self.t, self.one = self.graph.input(0), self.graph.input(1), self.graph.lift(1)
+
+    def range(self, value: Expression) -> tuple[float, float]:
+        box = np.array([[(0, REACH), (0, 1)] + [(0, 0)] * (AXES - 2)], dtype=np.float64)
+        low, high = enclose(compiled([value]), box, np.zeros((1, 0)))[0, 0, :2].tolist()
+        return low, high
+
+    def number(self, value: Fraction) -> Any:
+        """An exact fraction, from digits that floats hold exactly."""
+
+        def whole(count: int) -> Any:
+            high, low = divmod(count, 2**32)
+            return self.graph.lift(count) if abs(count) < 2**32 else whole(high) * 2**32 + low
+
+        return whole(value.numerator) if value.denominator == 1 else whole(value.numerator) / whole(value.denominator)
+
+    def scaled(self, a: Germ, power: Fraction) -> Any:
+        """The last term of `a`, divided by s^power."""
+        if a.rest is None or a.power == power:
+            return self.graph.lift(0) if a.rest is None else a.rest
+        return a.rest * np.exp(self.number(a.power - power) * np.log(self.s))
+
+    def plain(self, a: Germ) -> Any:
+        return self.number(a.offset) + self.scaled(a, ZERO) + (self.number(a.logs) * np.log(self.s) if a.logs else 0)
+
+    def factored(self, a: Germ) -> tuple[Fraction, Any]:
+        """`a` as s^power·factor."""
+        if a.rest is None or a.logs or (a.offset and a.power >= 0):
+            return ZERO, self.plain(a)
+        return a.power, a.rest + (self.scaled(Germ(ZERO, rest=self.number(a.offset)), a.power) if a.offset else 0)
+
+    def aligned(self, *germs: Germ) -> tuple[Fraction, list[Any]]:
+        power = min((a.power for a in germs if a.rest is not None), default=ZERO)
+        return power, [self.scaled(a, power) for a in germs]
+
+    def sum(self, *germs: Germ) -> Germ:
+        power, rests = self.aligned(*germs)
+        rest = None if all(a.rest is None for a in germs) else sum(rests)
+        return Germ(sum((a.offset for a in germs), ZERO), sum((a.logs for a in germs), ZERO), power, rest)
+
+    def times(self, a: Germ, by: Fraction) -> Germ:
+        return Germ(a.offset * by, a.logs * by, a.power, a.rest * self.number(by) if by and a.rest is not None else None)
+
+    def product(self, a: Germ, b: Germ) -> Germ:
+        for own, other in ((a, b), (b, a)):
+            if other.rest is None:
+                return self.times(own, other.offset)
+        if a.logs or b.logs:
+            return Germ(ZERO, rest=self.plain(a) * self.plain(b))
+        both = Germ(ZERO, ZERO, a.power + b.power, self.graph.apply("multiply", a.rest, b.rest))
+        return self.sum(self.times(a, b.offset), self.times(b._replace(offset=ZERO), a.offset), both)
+
+    def apply(self, operation: str, *operands: Germ) -> Germ:
+        result = self._rewritten(operation, *operands)
+        if max(abs(part.numerator) + part.denominator for part in result[:3]) > 2**200:  # keep fractions short
+            return Germ(ZERO, rest=self.graph.apply(operation, *map(self.plain, operands)))
+        return result
+
+    def _rewritten(self, operation: str, a: Germ, *others: Germ) -> Germ:
+        if operation in ("add", "subtract"):
+            return self.sum(a, others[0] if operation == "add" else self.times(others[0], Fraction(-1)))
+        if operation in ("multiply", "square"):
+            return self.product(a, others[0] if others else a)
+        if operation == "reciprocal" and a.rest is None and a.offset:
+            return Germ(1 / a.offset)
+        power, factor = self.factored(a)
+        if exponent := {"reciprocal": Fraction(-1), "sqrt": Fraction(1, 2), "abs": Fraction(1)}.get(operation):
+            return Germ(ZERO, ZERO, power * exponent, self.graph.apply(operation, factor))
+        if operation == "log":
+            return Germ(ZERO, power, ZERO, np.log(factor))
+        if operation == "exp":
+            return Germ(ZERO, ZERO, a.logs, np.exp(self.plain(a._replace(logs=ZERO))))
+        if operation in ("where", "minimum", "maximum"):
+            return self._chosen(operation, a, *others)
+        return Germ(ZERO, rest=self.graph.apply(operation, *map(self.plain, (a, *others))))
+
+    def _chosen(self, operation: str, *operands: Germ) -> Germ:
+        """One of the last two operands."""
+        a, b = operands[-2:]
+        pair = (a, b) if operation == "maximum" else (b, a)
+        test = self.factored(operands[0] if operation == "where" else self._rewritten("subtract", *pair))[1]
+        low, high = self.range(test)
+        if low > 0 or high <= 0:
+            return a if low > 0 else b
+        if (a.offset, a.logs) != (b.offset, b.logs):
+            a, b = Germ(ZERO, rest=self.plain(a)), Germ(ZERO, rest=self.plain(b))
+        power, rests = self.aligned(a, b)
+        return Germ(a.offset, a.logs, power, self.graph.apply(operation, *[test] * (operation == "where"), *rests))

@@ -1,0 +1,182 @@
+"""Find the multipliers of one region: solve on sample points, check by bisection, and add the points that fail."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from math import floor, log10
+
+import numpy as np
+
+from gamesolve.arrays import Floats
+from gamesolve.proofs.bisection import FAILED, enclose
+from gamesolve.proofs.centre import deepest
+from gamesolve.proofs.document import MAX_KNOTS, Leaf
+from gamesolve.proofs.inequalities import Case, Region, Terms
+from gamesolve.proofs.upper import BUDGET, boxes_for, parameters_for, program_for, searched
+
+_ROUNDS = 60
+_GLANCE = 400  # boxes between two pairs of knots in a first pass, which finds most failures
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The best multipliers on the samples. `margin` is what they leave of the bound, and `best` is the most possible.
+
+    `weights` is the dual solution: a measure on the `samples` that resembles a worst structure.
+    """
+
+    multipliers: Floats
+    tilts: Floats
+    margin: float
+    best: float
+    samples: Floats
+    weights: Floats
+
+    def heaviest(self, count: int) -> Floats:
+        order = np.argsort(-self.weights)[:count]
+        return self.samples[order[self.weights[order] > 1e-4 * self.weights.max()]]
+
+
+class Relaxation:
+    """A region's inequalities at sample boxes, each a point or a speck on a jump, as a linear program."""
+
+    def __init__(self, case: Case, region: Region, bound: float, hints: Floats) -> None:
+        self.case, self.region, self.bound = case, region, bound
+        self.sets, self.functions, self.tilts = case.shape(region)
+        self.program = program_for(case, region, bound)
+        middle = sum(region.prior) / 2
+        self.scale = middle * (1 - middle) if case.product else 1.0
+        self.work = 0
+        self._rows: list[tuple[Floats, Floats, Floats]] = []
+        self.knots = self._first_knots(hints)
+        self._coarse = self.knots
+        self._sample_grid(self.knots, self.knots)
+
+    def _first_knots(self, hints: Floats) -> Floats:
+        count = 10 if self.case.hidden_states else 16 if self.case.product else 64
+        even = np.sin(np.linspace(0, np.pi / 2, count + 1)) ** 2
+        knots = _merged(np.array([0.0, 1.0]), even)
+        if self.case.product:
+            # The posteriors of an expert who knows little crowd around the prior.
+            middle, ratios = sum(self.region.prior) / 2, np.array([1, 0.25, 3, 10])
+            knots = _merged(knots, middle * ratios / (middle * ratios + 1 - middle), apart=0.25)
+        return _merged(knots, hints, apart=0.2)
+
+    def _sample_grid(self, some: Floats, others: Floats) -> None:
+        """Sample every pair of one of `some` and one of `others`, at each corner of the states."""
+        supports = self.case.supports(self.region)
+
+        def inside(points: Floats, expert: int) -> Floats:
+            return np.unique(np.concatenate([points.clip(*own) for own in supports[expert]]))
+
+        grids = [np.meshgrid(inside(a, 0), inside(b, 1)) for a, b in ((some, others), (others, some))]
+        pairs = np.concatenate([first.ravel() + 1j * second.ravel() for first, second in grids])
+        pairs = np.unique(pairs[pairs.real <= pairs.imag] if self.case.symmetric(self.region) else pairs)
+        states = {(low, high) for low in self.region.low_state for high in self.region.high_state}
+        points = np.vstack([np.column_stack([pairs.real, pairs.imag, np.tile(own, (len(pairs), 1))]) for own in states])
+        self.sample(np.stack([points, points], axis=-1))
+
+    def sample(self, boxes: Floats) -> None:
+        blank = parameters_for(boxes, np.array([0.0, 1.0]), np.zeros((1, self.functions, 2)), [0.0] * self.tilts)
+        offsets = enclose(self.program, boxes, blank)[:, :, 0]
+        # The slacks are linear in the multipliers, so unit multipliers give their coefficients.
+        units = list(np.eye(2 * self.functions + self.tilts)[:, :, None])
+        first, second, tilts = units[: self.functions], units[self.functions : 2 * self.functions], units[2 * self.functions :]
+        with np.errstate(all="ignore"):
+            terms = Terms(list(boxes.mean(axis=2).T), lambda _: 0.0, 0.0, first, second, tilts, float)
+            slacks = np.stack(np.broadcast_arrays(*self.case.slacks(self.region, terms)))
+        self._rows.append((boxes, offsets, slacks.transpose(2, 0, 1)))
+
+    def fit(self, accuracy: float) -> Fit:
+        boxes, offsets, coefficients = self._rows[0] = tuple(map(np.concatenate, zip(*self._rows, strict=True)))  # type: ignore[assignment]
+        del self._rows[1:]
+        count, size = len(self.knots), self.sets * self.functions * len(self.knots)
+        places = boxes[:, :2].mean(axis=2)
+        cells = np.minimum(np.searchsorted(self.knots, places, side="right") - 1, count - 2)
+        along = (places - self.knots[cells]) / np.diff(self.knots)[cells]
+        expert, function, side = np.indices((2, self.functions, 2)).reshape(3, -1)
+        columns = (expert % self.sets * self.functions + function) * count + side + cells[:, expert]
+        entries = coefficients[:, :, expert * self.functions + function] * np.abs(1 - side - along[:, None, expert])
+        columns = np.hstack([columns, np.tile(size + np.arange(self.tilts), (len(boxes), 1))])
+        entries = np.concatenate([entries, coefficients[:, :, 2 * self.functions :]], axis=2)
+        slacks = offsets.shape[1]
+        found, margin, best, weights = deepest(
+            columns.repeat(slacks, axis=0),
+            entries.reshape(offsets.size, -1) / self.scale,
+            np.maximum(offsets.ravel() / self.scale, -1e12),
+            size + self.tilts,
+            200.0 if self.case.loss == "log" else 8.0,
+            accuracy,
+        )
+        multipliers = found[:size].reshape(self.sets, self.functions, count)
+        return Fit(multipliers, found[size:], margin, best, boxes, weights.reshape(-1, slacks).sum(axis=1))
+
+    def refine(self, fit: Fit) -> bool:
+        """Add knots where the dual solution lies between them, and say whether there were any."""
+        wanted = fit.heaviest(8 if self.case.product else 60)[:, : 1 if self.case.family.name == "Blackwell" else 2]
+        knots = _merged(self.knots, wanted.mean(axis=2).ravel(), apart=0.02)
+        if len(knots) == len(self.knots) or len(knots) > MAX_KNOTS:
+            return False
+        new, self.knots = np.setdiff1d(knots, self.knots), knots
+        self._sample_grid(new, np.union1d(self._coarse, new))
+        return True
+
+    def check(self, fit: Fit, budget: int, deadline: float) -> Leaf | bool:
+        """A leaf if the multipliers pass. Otherwise sample where they fail, and say whether that may help."""
+        # Short decimals keep the file small. Asking for some slack lets the check pass on any machine.
+        slack = fit.margin * self.scale
+        digits = 1 - floor(log10(slack / 2))
+        multipliers, tilts = fit.multipliers.round(digits) + 0.0, fit.tilts.round(digits).tolist()
+        roots = boxes_for(self.case, self.region, self.knots)
+        parameters = parameters_for(roots, self.knots, multipliers, tilts)
+        for allowed in (_GLANCE, budget):
+            failures, unfinished = [], []
+            for outcome in searched(self.program, roots, parameters, slack / 32, allowed, deadline):
+                self.work += outcome.work
+                failed = outcome.statuses == FAILED
+                failures += list(_within(outcome.boxes[failed], roots[outcome.places[failed]]))
+                unfinished += outcome.places[~failed].tolist()
+                if allowed == budget and (failures or unfinished):
+                    break
+            if failures:
+                self.sample(np.array(failures))
+                return True
+            roots, parameters = roots[unfinished], parameters[unfinished]
+        return False if unfinished else Leaf(self.knots.tolist(), multipliers.tolist(), tilts)
+
+    def solve(self, deadline: float) -> Leaf | Fit:
+        """A leaf, or else the last fit."""
+        deficits, first = [], 0.0
+        budget = BUDGET // (40 if self.case.hidden_states else 2)
+        for _ in range(_ROUNDS):
+            fit = self.fit(0.3)
+            if fit.margin > 1e-13:
+                if (answer := self.check(fit, budget, deadline)) is not True:
+                    return answer or fit
+                if fit.margin < 0.7 * (first := first or fit.margin) or not self.case.product:
+                    self.refine(fit)
+                continue
+            deficits.append(-fit.margin)
+            stalled = len(deficits) > (1 if self.case.product else 6) and deficits[-1] > 0.7 * deficits[-2]
+            if stalled or not self.refine(fit):
+                break
+        return fit
+
+
+def _within(boxes: Floats, roots: Floats) -> Floats:
+    """Boxes that failed, kept off the ends that their roots omit."""
+    inner = boxes.copy()
+    open_ = roots[:, :2, :1] < roots[:, :2, 1:]
+    inner[:, :2] = np.where(open_, boxes[:, :2].clip(1e-60, 1 - 2.0**-53), boxes[:, :2])
+    return inner
+
+
+def _merged(knots: Floats, more: Floats, apart: float = 1e-3) -> Floats:
+    """Add each of `more`, as a short decimal, unless it is within `apart` of a knot, as a share of their spacing."""
+    for point in more.tolist():
+        place = min(max(int(np.searchsorted(knots, point)), 1), len(knots) - 1)
+        low, high = knots[place - 1], knots[place]
+        nearest = min(point - low, high - point)
+        if nearest > max(apart * (high - low), 1e-12) or (nearest > 1e-12 and (low == 0 or high == 1) and apart < 0.1):
+            knots = np.insert(knots, place, round(point, 2 - floor(log10(nearest))))
+    return knots

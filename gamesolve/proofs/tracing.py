@@ -1,0 +1,97 @@
+"""From a Python function to the scheme as data, and back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+
+from gamesolve.arrays import Floats
+from gamesolve.errors import GameSolveError, InputError
+from gamesolve.proofs.document import MAX_TABLE_POINTS, StatedScheme, Table
+from gamesolve.proofs.expression import Expression, Graph, interpret
+from gamesolve.schemes import SolvedScheme, by_name
+from gamesolve.schemes.formula import Formula
+from gamesolve.schemes.solved import GridTable
+
+
+def trace(scheme: Callable[..., Any]) -> StatedScheme:
+    """Record what a scheme does to two forecasts."""
+    if not callable(scheme):
+        raise InputError(f"a scheme must be a function of the forecasts, such as gs.schemes.mean, not {scheme!r}")
+    graph = Graph()
+    try:
+        nodes, _ = graph.extract([graph.lift(scheme(graph.input(0), graph.input(1)))])
+    except GameSolveError:
+        raise
+    except Exception as error:
+        advice = "a scheme to prove takes two forecasts, and is written with operators and gamesolve.ops"
+        raise InputError(f"{advice}; this one raised {type(error).__name__}: {error}") from error
+    stated = StatedScheme(nodes, table=None if graph.table is None else _stated_table(graph.table))
+    if isinstance(scheme, Formula) and is_named(stated, scheme.name):
+        return StatedScheme(nodes, scheme.name)
+    return stated
+
+
+def is_named(stated: StatedScheme, name: str) -> bool:
+    """Whether this is the package's scheme of that name."""
+    graph = Graph()
+    try:
+        return graph.extract([graph.lift(by_name(name)(graph.input(0), graph.input(1)))])[0] == stated.nodes
+    except InputError:
+        return False
+
+
+def pass_through(formula: Callable[..., Any], forecasts: Sequence[Expression]) -> Any:
+    """A formula on symbolic forecasts. A solved scheme's table becomes one operation."""
+    owner = getattr(formula, "__self__", None)
+    if isinstance(owner, SolvedScheme) and owner.correction is not None:
+        formula = replace(owner, correction=cast(GridTable, _Lookup(owner.correction))).formula
+    return formula(*forecasts)
+
+
+@dataclass(frozen=True)
+class _Lookup:
+    table: GridTable
+
+    def at(self, forecasts: Sequence[Expression]) -> Expression:
+        graph = forecasts[0].graph
+        if len(forecasts) != 2 or graph.table not in (None, self.table):
+            raise InputError("a formula to prove may hold one solved scheme with a table, for two experts")
+        graph.table = self.table
+        return graph.apply("table", *forecasts)
+
+
+def _stated_table(table: GridTable) -> Table:
+    if len(table.points) > MAX_TABLE_POINTS:
+        raise InputError(f"a scheme to prove may have a grid of {MAX_TABLE_POINTS} points, not {len(table.points)}")
+    pairs = zip(np.sort(table.cells, axis=1).tolist(), table.values.tolist(), strict=True)
+    return Table(table.points.tolist(), [(i, j, value) for (i, j), value in pairs if value])
+
+
+def as_scheme(stated: StatedScheme) -> Formula:
+    """The stored scheme as a function."""
+    table = None
+    if stated.table is not None:
+        entries = np.array(stated.table.entries or [(0, 0, 0.0)])
+        table = GridTable(np.array(stated.table.points), entries[:, :2].astype(np.int64), entries[:, 2])
+    formula = partial(_evaluate, stated, table)
+    return Formula(stated.name or f"a formula of {len(stated.nodes)} operations", formula, experts=2)
+
+
+def _evaluate(stated: StatedScheme, table: GridTable | None, *forecasts: Floats) -> Any:
+    def apply(operation: str, *operands: Any) -> Any:
+        if operation == "table" and table is not None:
+            own: Any = _Lookup(table) if isinstance(operands[0], Expression) else table
+            return own.at(np.stack(operands, axis=-1))
+        if operation == "where":
+            return np.where(operands[0] > 0, *operands[1:])
+        if operation in ("sqrt", "log", "xlogx"):
+            z = np.maximum(operands[0], 0)
+            return z * np.log(np.where(z > 0, z, 1)) if operation == "xlogx" else getattr(np, operation)(z)
+        return getattr(np, operation)(*operands)
+
+    return np.clip(interpret(stated.nodes, forecasts, np.float64, apply), 0, 1)

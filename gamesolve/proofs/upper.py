@@ -1,0 +1,124 @@
+"""Check the proof of an upper bound: its regions cover the family, and each one's inequalities hold."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from gamesolve.arrays import Floats, Ints
+from gamesolve.errors import InputError, TimeLimitError
+from gamesolve.proofs.bisection import AXES, PASSED, Program, compiled, search
+from gamesolve.proofs.document import Leaf, Range, Split
+from gamesolve.proofs.errors import ProofError
+from gamesolve.proofs.expression import Graph
+from gamesolve.proofs.inequalities import Case, Region, Terms
+
+BUDGET = 4_000_000  # boxes between two pairs of knots
+_STRIDE = 20_000  # boxes between two looks at the clock
+
+
+def regions(case: Case, steps: Sequence[Split | Leaf]) -> list[tuple[Region, Leaf]]:
+    """Follow the splits from the whole family, so that the leaves cover it by construction."""
+    pending, leaves = [case.root], []
+    for step in steps:
+        if not pending:
+            raise ProofError("the proof has more regions than its splits make")
+        region = pending.pop()
+        if isinstance(step, Leaf):
+            leaves.append((region, step))
+        elif step.axis in case.axes and getattr(region, step.axis)[0] < step.at < getattr(region, step.axis)[1]:
+            pending += reversed(region.halves(step.axis, step.at))
+        else:
+            raise ProofError(f"the region with {region} cannot be split at {step.axis[:20]} = {step.at}")
+    if pending:
+        raise ProofError(f"the proof misses the region with {pending[-1]}")
+    return leaves
+
+
+def program_for(case: Case, region: Region, bound: float) -> Program:
+    """The region's slacks, with inputs in the order of `parameters_for`."""
+    graph, (_, functions, tilts) = Graph(), case.shape(region)
+    inputs = map(graph.input, range(1000))
+    point = [next(inputs) for _ in range(AXES)]
+    multipliers = []
+    for p in point[:2]:
+        # Each box lies on an end or off it, and says which.
+        graph.conditions |= {p.position: next(inputs), (1 - p).position: next(inputs)}
+        left, right = next(inputs), next(inputs)
+        pairs = [(next(inputs), next(inputs)) for _ in range(functions)]
+        multipliers.append([start + (stop - start) / (right - left) * (p - left) for start, stop in pairs])
+    given = [next(inputs) for _ in range(tilts)]
+    terms = Terms(point, case.regret(point), graph.lift(bound), multipliers[0], multipliers[1], given, graph.lift)
+    return compiled(case.slacks(region, terms))
+
+
+def parameters_for(boxes: Floats, knots: Floats, multipliers: Floats, tilts: Sequence[float]) -> Floats:
+    """What the program needs to know about each box, which must lie between two knots."""
+    columns = []
+    for expert, own in enumerate((multipliers[0], multipliers[-1])):
+        low, high = boxes[:, expert].T
+        cell = np.minimum(np.searchsorted(knots, low, side="right") - 1, len(knots) - 2)
+        columns += [high > 0, low < 1, *(values[cell + side] for values in (knots, *own) for side in (0, 1))]
+    return np.column_stack([*columns, *(np.full(len(boxes), tilt) for tilt in tilts)])
+
+
+def boxes_for(case: Case, region: Region, knots: Floats) -> Floats:
+    """Boxes that cover the region. Posteriors of exactly 0 or 1 have boxes of their own, and the others omit them."""
+    first, second = (np.array([piece for own in side for piece in _pieces(own, knots)]) for side in case.supports(region))
+    i, j = np.triu_indices(len(first)) if case.symmetric(region) else np.indices((len(first), len(second))).reshape(2, -1)
+    states = (np.broadcast_to(own, (len(i), 2)) for own in (region.low_state, region.high_state))
+    return np.stack([first[i], second[j], *states], axis=1)
+
+
+def _pieces(support: Range, knots: Floats) -> list[Range]:
+    low, high = support
+    cuts = [low, *knots[(knots > low) & (knots < high)], high]
+    return [(0.0, 0.0)] * (low == 0) + list(pairwise(cuts)) + [(1.0, 1.0)] * (high == 1)
+
+
+class Outcome(NamedTuple):
+    """Boxes that did not pass, as far as they were narrowed, with their status and their place among all boxes."""
+
+    boxes: Floats
+    statuses: Ints
+    places: Ints
+    work: int
+
+
+def searched(
+    program: Program, boxes: Floats, parameters: Floats, floor: float, budget: int, deadline: float
+) -> Iterator[Outcome]:
+    """Bisect all boxes, a stretch at a time. `deadline` is a reading of `time.time`."""
+    boxes, start = boxes.copy(), 0
+    while start < len(boxes):
+        if time.time() > deadline:
+            raise TimeLimitError("the time ran out")
+        statuses, work = search(program, boxes[start:], parameters[start:], floor, budget, _STRIDE).T
+        failed = np.flatnonzero(statuses != PASSED)
+        yield Outcome(boxes[start + failed], statuses[failed], start + failed, int(work.sum()))
+        start += len(statuses)
+
+
+def check_leaf(case: Case, bound: float, region: Region, leaf: Leaf, deadline: float) -> int:
+    """Raise unless the inequalities hold throughout the region. Return the number of boxes that this took."""
+    if not case.supports(region):
+        return 0
+    sets, functions, tilts = case.shape(region)
+    knots = np.array(leaf.knots)
+    if len(knots) < 2 or knots[0] != 0 or knots[-1] != 1 or (np.diff(knots) <= 0).any():
+        raise InputError(f"the knots of the region with {region} must increase from 0 to 1")
+    lengths = [[len(values) for values in own] for own in leaf.multipliers]
+    if lengths != [[len(knots)] * functions] * sets or len(leaf.tilts) != tilts:
+        raise InputError(f"the multipliers of the region with {region} do not fit the game and the scheme")
+    boxes, work = boxes_for(case, region, knots), 0
+    parameters = parameters_for(boxes, knots, np.array(leaf.multipliers), leaf.tilts)
+    for outcome in searched(program_for(case, region, bound), boxes, parameters, 0.0, BUDGET, deadline):
+        work += outcome.work
+        for box in outcome.boxes:
+            place = f"the posteriors ({box[0, 0]:.9g}, {box[1, 0]:.9g})"
+            raise ProofError(f"the proof of the bound {bound!r} fails near {place}, in the region with {region}")
+    return work
