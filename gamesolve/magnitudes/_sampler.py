@@ -4,7 +4,9 @@ Expert i's quantile k of item j is N(μⱼ + αᵢ + cₖ·σⱼ·wᵢ, γᵢ²)
 """
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
@@ -14,9 +16,9 @@ from gamesolve.magnitudes.priors import CENTRE_VARIANCE, LARGEST_VARIANCE, Prior
 
 
 class Sums(NamedTuple):
-    """For each expert and item, sums over the quantiles z that were given, and their normal scores c."""
+    """For each expert and item: the number of quantiles z that were given, and sums over them and their scores c."""
 
-    count: Floats
+    n: Floats
     c: Floats
     cc: Floats
     z: Floats
@@ -41,7 +43,15 @@ _LOG_LARGEST = math.log(LARGEST_VARIANCE) / 2
 # A chain that heads for a noise of 0 stops here, and its caller reports that.
 LOG_SHARPEST = 12.0
 
-_kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def _kernel(function: Function) -> Function:
+    compiler = partial(numba.njit, function, nogil=True, error_model="numpy")
+    try:
+        return cast(Function, compiler(cache=True))
+    except RuntimeError:  # no folder can be written, so each process compiles
+        return cast(Function, compiler())
 
 
 @_kernel
@@ -80,7 +90,7 @@ def _item_terms(sums: Sums, known: Bools, state: State) -> tuple[Floats, float]:
     In the rows: σⱼ has the log likelihood linear·σ − square·σ²/2 with μⱼ integrated out, and given σⱼ, μⱼ is
     N(mean − slope·σ, variance). The number is the rest of the log likelihood, which holds no σ.
     """
-    experts, items = sums.count.shape
+    experts, items = sums.n.shape
     # The log likelihood of item j is −(aa·μ² + 2·ab·μσ + bb·σ²)/2 + a·μ + b·σ.
     totals, terms = np.zeros((5, items)), np.zeros((5, items))
     aa, ab, bb, a, b = totals[0], totals[1], totals[2], totals[3], totals[4]
@@ -88,7 +98,7 @@ def _item_terms(sums: Sums, known: Bools, state: State) -> tuple[Floats, float]:
     for i in range(experts):
         precision, w, bias = math.exp(2 * state.log_sharpness[i]), math.exp(state.log_widening[i]), state.bias[i]
         for j in range(items):
-            count, z = sums.count[i, j], sums.z[i, j]
+            count, z = sums.n[i, j], sums.z[i, j]
             aa[j] += precision * count
             ab[j] += precision * w * sums.c[i, j]
             bb[j] += precision * w * w * sums.cc[i, j]
@@ -177,7 +187,7 @@ def _log_marginal(sums: Sums, known: Bools, priors: Priors, state: State) -> flo
 def _draw_spiked_spread(rng: np.random.Generator, priors: Priors, now: float, square: float, linear: float) -> float:
     """The next log σ, where the log likelihood is linear·σ − square·σ²/2."""
     shape, rate = priors.spread_shape, priors.spread_rate
-    # The published prior has a spike at 0, which no local move leaves. So propose from the prior or the likelihood, evenly.
+    # No local move leaves the published prior's spike at 0. So propose from the prior or the likelihood, evenly.
     mean, deviation = max(linear / (square + 1e-3), 0.0), 1 / math.sqrt(square + 1e-3)
     if rng.random() < 0.5:
         proposed = (math.log(rng.standard_gamma(shape + 1) / rate) - rng.standard_exponential() / shape) / 2
@@ -200,7 +210,7 @@ def _draw_experts(
     rng: np.random.Generator, sums: Sums, known: Bools, priors: Priors, state: State, spread: Floats
 ) -> None:
     """Draw each expert's wᵢ, γᵢ and αᵢ, and then the population of biases."""
-    experts, items = sums.count.shape
+    experts, items = sums.n.shape
     # The log likelihood of a bias is pull·α − weight·α²/2.
     weight, pull = np.zeros(experts), np.zeros(experts)
     bias_precision = math.exp(-2 * state.population[1])
@@ -208,7 +218,7 @@ def _draw_experts(
         # Sums over the expert's quantiles, of r = z − μⱼ and s = c·σⱼ.
         n = r = s = rr = rs = ss = 0.0
         for j in range(items):
-            centre, count, c, z = state.centre[j], sums.count[i, j], sums.c[i, j], sums.z[i, j]
+            centre, count, c, z = state.centre[j], sums.n[i, j], sums.c[i, j], sums.z[i, j]
             n += count
             r += z - centre * count
             s += spread[j] * c
@@ -264,7 +274,7 @@ def _slide_locations(
     rng: np.random.Generator, sums: Sums, known: Bools, priors: Priors, state: State, spread: Floats
 ) -> None:
     """Add one amount to every bias and take it from every unknown μⱼ, which only priors and truths can tell apart."""
-    experts, items = sums.count.shape
+    experts, items = sums.n.shape
     weight = pull = 0.0
     if priors.mean_bias_variance:
         weight, pull = 1 / priors.mean_bias_variance, -state.population[0] / priors.mean_bias_variance
@@ -279,8 +289,8 @@ def _slide_locations(
         precision, w = math.exp(2 * state.log_sharpness[i]), math.exp(state.log_widening[i])
         for j in range(items):
             if known[j]:
-                fitted = sums.count[i, j] * (state.centre[j] + state.bias[i]) + sums.c[i, j] * spread[j] * w
-                weight, pull = weight + precision * sums.count[i, j], pull + precision * (sums.z[i, j] - fitted)
+                fitted = sums.n[i, j] * (state.centre[j] + state.bias[i]) + sums.c[i, j] * spread[j] * w
+                weight, pull = weight + precision * sums.n[i, j], pull + precision * (sums.z[i, j] - fitted)
     step = _normal(rng, weight, pull)
     for i in range(experts):
         state.bias[i] += step

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from arviz_stats.base import array_stats
+from arviz_stats.base.array import array_stats
 from scipy.special import ndtri
 
 from gamesolve.arrays import Floats
@@ -35,10 +35,10 @@ class Run:
 
 
 class Chain:
-    """One chain, from a random start. `answers` and `truths` are standardised, with NaN where they are missing."""
+    """One chain, from a random start. `truths` are standardised, with NaN where they are unknown."""
 
     def __init__(self, sums: Sums, truths: Floats, priors: Priors, rng: np.random.Generator) -> None:
-        experts, items = sums.count.shape
+        experts, items = len(sums.n), len(truths)
         self.sums, self.known, self.priors, self.rng = sums, ~np.isnan(truths), priors, rng
         self.state = State(
             centre=np.nan_to_num(truths),
@@ -124,5 +124,5 @@ def _diagnose(draws: Floats) -> tuple[Floats, Floats]:
     free = np.ptp(draws, axis=(0, 1)) > 0
     series = np.ascontiguousarray(np.moveaxis(draws, 2, 0)[free])
     r_hat, size = np.full((2, len(free)), np.nan)
-    r_hat[free], size[free] = array_stats.rhat(series), array_stats.ess(series)
+    r_hat[free], size[free] = array_stats.rhat(series), array_stats.ess(series)  # type: ignore[no-untyped-call]
     return r_hat, size

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, xlogy
 
-from gamesolve.arrays import Floats, as_number
+from gamesolve.arrays import Bools, Floats, Ints, as_number
 from gamesolve.errors import InputError
 from gamesolve.magnitudes.pool import knots, pooled_quantiles
 from gamesolve.magnitudes.scale import OVERSHOOT, Scale, intrinsic_range, mean_given
@@ -61,7 +61,7 @@ def classical(
 
     An expert whose calibration reaches `cutoff` weighs calibration × information, where information is the mean over
     the items with a truth ("global"), or that of the item at hand ("item"). `cutoff=None` takes the cutoff at which the
-    pool itself scores best. `overshoot` widens each item's range, and `power` scales the calibration test's sample size.
+    pool itself scores best. `overshoot` widens each item's range, and `power` scales calibration's sample size.
     """
     if weights not in get_args(Weights):
         raise InputError(f"weights must be one of {', '.join(get_args(Weights))}, not {weights!r}")
@@ -110,7 +110,7 @@ class _Panel:
         answers, self.truths = self.scale.forward(study.answers), self.scale.forward(study.truths[:, None])[:, 0]
         self.bounds = intrinsic_range(answers, self.truths, overshoot)
         self.points = knots(answers, study.levels, self.bounds)
-        self.answered = ~np.isnan(answers).all(axis=2)
+        self.answered: Bools = np.isfinite(answers).sum(axis=2) > 0
         self.masses = np.diff(study.levels, prepend=0, append=1)
         # Cooke's "seed" items. One on which all agree with the truth tells no two experts apart.
         self.seeds = np.flatnonzero(study.known & self.answered.any(axis=0) & (self.bounds[:, 1] > self.bounds[:, 0]))
@@ -123,9 +123,9 @@ class _Panel:
         hits = np.where(np.isnan(quantiles[..., :1]), np.nan, bins == np.arange(len(self.masses)))
         observed = mean_given(hits, axis=-2)
         divergence = np.maximum(xlogy(observed, observed / self.masses).sum(axis=-1), 0)
-        return chdtrc(len(self.levels), 2 * self.sample_size * divergence)
+        return np.asarray(chdtrc(len(self.levels), 2 * self.sample_size * divergence))
 
-    def information(self, quantiles: Floats, items: "slice | np.ndarray") -> Floats:
+    def information(self, quantiles: Floats, items: slice | Ints) -> Floats:
         """The divergence from the uniform distribution on each item's range, for quantiles (..., items, levels)."""
         low, high = self.bounds[items, :1], self.bounds[items, 1:]
         ends = np.ones((*quantiles.shape[:-1], 1))
@@ -135,7 +135,7 @@ class _Panel:
             gaps = np.diff(np.sort(self.points[:, items].transpose(1, 0, 2).reshape(len(low), -1)))
             widths = np.where(widths <= 0, gaps.min(axis=1, where=gaps > 0, initial=np.inf, keepdims=True), widths)
         spans = np.where(high > low, high - low, np.nan)
-        return np.maximum((np.log(self.masses * spans) - np.log(widths)) @ self.masses, 0)
+        return np.asarray((np.log(self.masses * spans) - np.log(widths)) @ self.masses).clip(0)
 
     def score(self, quantiles: Floats) -> tuple[Floats, Floats]:
         return self.calibration(quantiles), mean_given(self.information(quantiles, self.seeds), axis=-1)

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from gamesolve.arrays import Floats
+from gamesolve.arrays import Bools, Floats
 from gamesolve.errors import InputError
 from gamesolve.magnitudes.study import NO_ANSWER, Rows
 from gamesolve.tables import Table
@@ -113,7 +113,7 @@ def _level_cells(table: Table, column: int) -> Floats:
     return _as_levels(numbers, table.parse([column]).percent, table)
 
 
-def _as_levels(numbers: Floats, percent: "np.ndarray", table: Table) -> Floats:
+def _as_levels(numbers: Floats, percent: Bools, table: Table) -> Floats:
     """Numbers without a % sign are percentages too, if any of them reaches 1."""
     bare = np.unique(numbers[~percent])
     if len(bare) and np.array_equal(bare, np.arange(1, len(bare) + 1)) and len(bare) < 50:

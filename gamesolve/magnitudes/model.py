@@ -12,7 +12,7 @@ from scipy.special import ndtri
 from gamesolve.arrays import Bools, Floats, frozen
 from gamesolve.errors import InputError
 from gamesolve.magnitudes.priors import PUBLISHED, REPAIRED
-from gamesolve.magnitudes.scale import Scale, extremes, intrinsic_range, positive, skewed
+from gamesolve.magnitudes.scale import OVERSHOOT, Scale, extremes, intrinsic_range, positive, skewed
 from gamesolve.magnitudes.study import Study
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def fit(study: Study, *, published: bool, seed: int, progress: bool | None) -> t
     scale = Scale.standardising(study, positive(study) if published else skewed(study))
     answers, truths = scale.forward(study.answers), scale.forward(study.truths[:, None])[:, 0]
     # Items whose answers are all one number, and experts with no other answers, tell the model nothing.
-    items, experts = ~np.isnan(scale.deviation), ~np.isnan(answers).all(axis=(1, 2))
+    items, experts = ~np.isnan(scale.deviation), np.isfinite(answers).sum(axis=(1, 2)) > 0
     if experts.sum() < 2:
         raise InputError("the model needs answers that are not all the same number, from at least two experts")
     priors = PUBLISHED if published else REPAIRED
@@ -102,7 +102,11 @@ def _confine(quantiles: Floats, study: Study) -> Floats:
     """Hold quantiles to Cooke's intrinsic range: a log-normal tail can reach far past every expert's answer."""
     scale = Scale.declared(study)
     bounds = scale.back(intrinsic_range(scale.forward(study.answers), scale.forward(study.truths[:, None])[:, 0]))
-    return np.clip(quantiles, bounds[:, :1], bounds[:, 1:])
+    # An amount that nobody thinks negative stays so: it also keeps above the lower end of the range of its logarithms.
+    low, high = intrinsic_range(study.answers, study.truths, overshoot=0).T
+    with np.errstate(all="ignore"):
+        floor = np.where(low >= 0, low * (low / high) ** OVERSHOOT, np.nan)
+    return np.clip(quantiles, np.fmax(bounds[:, 0], floor)[:, None], bounds[:, 1:])
 
 
 def _posterior(run: "Run", study: Study, scale: Scale, experts: Bools, items: Bools) -> Posterior:

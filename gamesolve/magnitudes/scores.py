@@ -9,7 +9,7 @@ from gamesolve.magnitudes.study import Study
 
 
 def measures(study: Study, quantiles: Floats, reference: Floats) -> dict[str, Floats]:
-    """Each measure of `quantiles`, shape (rows, items, levels), over the items that a row answers and that have a truth.
+    """Each measure of `quantiles`, shape (rows, items, levels), over the items with an answer and a truth.
 
     The interval runs from the lowest level to the highest. Width, bias and likelihood ratio are against `reference`.
     """
@@ -30,7 +30,7 @@ def measures(study: Study, quantiles: Floats, reference: Floats) -> dict[str, Fl
         )
         return {
             "items": scored.sum(axis=1),
-            "coverage": mean((low <= truths) & (truths <= high)),
+            "coverage": mean(((low <= truths) & (truths <= high)).astype(float)),
             "width": mean(width / np.where(reference_width > 0, reference_width, np.nan)),
             "bias": mean(error / size) / mean(reference_error / size),
             "likelihood_ratio": mean(expit((reference_distance**2 - distance**2) / 2)),
