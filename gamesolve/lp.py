@@ -79,11 +79,11 @@ class Program:
     def set_cost(self, cost: Floats) -> None:
         self._accept(self._highs.changeColsCost(len(cost), np.arange(len(cost), dtype=np.int32), cost))
 
-    def solve(self, *, method: Method = "dual", deadline: float = np.inf) -> Optimum:
-        """Solve to optimality, or raise. `deadline` is a reading of `time.monotonic`."""
+    def solve(self, *, method: Method = "dual", deadline: float = np.inf, pivots: int = 2**31 - 1) -> Optimum:
+        """Solve to optimality within `pivots` simplex steps, or raise. `deadline` is a reading of `time.monotonic`."""
         # HiGHS counts its limit over all the solves of one model.
         limit = self._highs.getRunTime() + max(deadline - time.monotonic(), 0.0)
-        self._set({**_METHODS[method], "time_limit": limit})
+        self._set({**_METHODS[method], "time_limit": limit, "simplex_iteration_limit": pivots})
         self._highs.run()
         status = self._highs.getModelStatus()
         if status != highspy.HighsModelStatus.kOptimal:
