@@ -30,5 +30,5 @@ from .proofs import verify as verify
 from .solver.audit import WorstCase as WorstCase
 from .solver.audit import worst_case as worst_case
 from .solver.solution import Solution as Solution
-from .solver.solution import load as load
 from .solver.solve import solve as solve
+from .solver.storage import load as load

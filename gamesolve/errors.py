@@ -1,6 +1,7 @@
 """The package's errors."""
 
 import importlib
+import time
 from types import ModuleType
 
 
@@ -22,6 +23,12 @@ class TimeLimitError(SolverError):
 
 class MissingExtraError(GameSolveError, ImportError):
     """A feature needs an optional dependency."""
+
+
+def check_time(deadline: float) -> None:
+    """Raise once `time.monotonic` has passed the deadline."""
+    if time.monotonic() > deadline:
+        raise TimeLimitError("the time limit ran out")
 
 
 def require(module: str, *, extra: str) -> ModuleType:

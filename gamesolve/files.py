@@ -24,15 +24,23 @@ class Document(msgspec.Struct):
 DocumentT = TypeVar("DocumentT", bound=Document)
 
 
-@contextmanager
-def replacing(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which takes the place of `path` once the block succeeds."""
+def check_writable(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Path:
+    """The file that `path` leads to. Call this before long work, so that a bad name costs nothing."""
     target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise InputError(f"cannot write {path}: its folder does not exist")
     if target.exists():
         if not target.is_file():
             raise InputError(f"cannot write {path}: it is not a regular file")
         if any(Path(source).exists() and target.samefile(source) for source in inputs):
             raise InputError(f"cannot write {path}: it is also an input; choose another name")
+    return target
+
+
+@contextmanager
+def replacing(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
+    """Yield a scratch path with the same suffix, which takes the place of `path` once the block succeeds."""
+    target = check_writable(path, inputs=inputs)
     scratch = target.with_name(f".{uuid.uuid4().hex}{Path(path).suffix}")
     try:
         scratch.touch()

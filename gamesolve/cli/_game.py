@@ -41,6 +41,15 @@ def add_game_options(parser: argparse.ArgumentParser) -> None:
     game.add_argument("--benchmark", default="omniscient", help="omniscient (default), bayesian or best-expert")
 
 
+def add_grid_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--grid", type=int, metavar="N", help="keep forecasts and priors to k/N (default: continuous)")
+    parser.add_argument("--priors", type=int, metavar="N", help="give the priors a grid of their own")
+
+
+def describe_structure(structure: gs.Structure) -> dict[str, Any]:
+    return {name: getattr(structure, name) for name in ("prior", "forecasts", "probabilities", "posteriors", "unordered")}
+
+
 def game_from(arguments: argparse.Namespace) -> gs.Game:
     options = {name: getattr(arguments, name) for name in ("experts", "signals", "prior", "forecasts")}
     stated = {name: value for name, value in options.items() if value is not None}

@@ -1,7 +1,7 @@
 """Many information structures at once, as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -16,12 +16,14 @@ class Atoms:
     `forecasts` has shape (structures, atoms, experts). `probabilities` and `posteriors` have shape
     (structures, atoms): the chance of each atom, and of the event given the atom. Atoms of probability 0 are padding.
     In a structure marked `unordered`, each atom stands for all the orders of its forecasts, equally likely.
+    `settings`, of shape (structures, parameters), records what a parametric family made each structure from.
     """
 
     forecasts: Floats
     probabilities: Floats
     posteriors: Floats
     unordered: Bools | bool = False
+    settings: Floats | None = None
 
     @property
     def unordered_flags(self) -> Bools:
@@ -32,7 +34,7 @@ class Atoms:
 
     def __getitem__(self, chosen: Ints | Bools | slice) -> "Atoms":
         arrays = self.forecasts[chosen], self.probabilities[chosen], self.posteriors[chosen]
-        return Atoms(*arrays, self.unordered_flags[chosen])
+        return Atoms(*arrays, self.unordered_flags[chosen], None if self.settings is None else self.settings[chosen])
 
     @property
     def priors(self) -> Floats:
@@ -47,15 +49,26 @@ class Atoms:
         """The same structures with the event and its complement exchanged."""
         return Atoms(1 - self.forecasts, self.probabilities, 1 - self.posteriors, self.unordered)
 
+    def reordered(self, order: Sequence[int]) -> "Atoms":
+        """The same structures with the experts in another order."""
+        return replace(self, forecasts=self.forecasts[..., list(order)])
+
+    @staticmethod
+    def none(experts: int) -> "Atoms":
+        return Atoms(np.empty((0, 1, experts)), np.empty((0, 1)), np.empty((0, 1)))
+
     @staticmethod
     def join(batches: Sequence["Atoms"]) -> "Atoms":
         width = max(batch.probabilities.shape[1] for batch in batches)
         padded = [batch._padded(width) for batch in batches]
+        given = [np.empty((len(batch), 0)) if batch.settings is None else batch.settings for batch in batches]
+        parameters = max(own.shape[1] for own in given)
         return Atoms(
             np.concatenate([batch.forecasts for batch in padded]),
             np.concatenate([batch.probabilities for batch in padded]),
             np.concatenate([batch.posteriors for batch in padded]),
             np.concatenate([batch.unordered_flags for batch in batches]),
+            np.concatenate([np.hstack([own, np.zeros((len(own), parameters - own.shape[1]))]) for own in given]),
         )
 
     def _padded(self, width: int) -> "Atoms":

@@ -45,9 +45,14 @@ def _best_expert(loss: Loss, atoms: Atoms) -> Floats:
     return np.where(atoms.unordered, losses.mean(axis=0), losses.min(axis=0))
 
 
+def _first_expert(loss: Loss, truth: Floats, first: Floats) -> Floats:
+    fails, happens = loss.finite_penalties(first)
+    return fails + truth * (happens - fails)
+
+
 OMNISCIENT = Benchmark("omniscient", _omniscient, lambda loss, truth, _: loss.entropy(truth))
 BAYESIAN = Benchmark("bayesian", _bayesian, OMNISCIENT.atom_loss, linear=False)
-BEST_EXPERT = Benchmark("best-expert", _best_expert, lambda loss, truth, first: loss.expected(truth, first))
+BEST_EXPERT = Benchmark("best-expert", _best_expert, _first_expert)
 BENCHMARKS = {benchmark.name: benchmark for benchmark in (OMNISCIENT, BAYESIAN, BEST_EXPERT)}
 
 

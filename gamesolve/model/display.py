@@ -18,9 +18,10 @@ def text_table(rows: Rows) -> str:
     return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
 
 
-def html_table(rows: Rows) -> str:
+def html_table(rows: Rows, *, caption: str = "") -> str:
     lines = (
         "".join(f'<{tag} style="text-align:left">{escape(cell)}</{tag}>' for cell in line)
         for tag, line in zip(["th"] + ["td"] * len(rows), _cells(rows), strict=True)
     )
-    return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"
+    title = f'<caption style="text-align:left">{escape(caption)}</caption>' if caption else ""
+    return f"<table>{title}{''.join(f'<tr>{line}</tr>' for line in lines)}</table>"

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+import numpy as np
+
+from gamesolve.arrays import as_count
+from gamesolve.errors import InputError
+from gamesolve.model.grid import Grid, Range, as_range, within
 
 if TYPE_CHECKING:
     from gamesolve.arrays import Floats
     from gamesolve.model.atoms import Atoms
     from gamesolve.model.game import Game
-    from gamesolve.model.grid import Grid
     from gamesolve.model.regret import Scorer
 
-Range = tuple[float, float]
+
+class EmptyGridError(InputError):
+    """No structure of the family lies on the grid."""
+
+    def __init__(self, family: Family) -> None:
+        super().__init__(f"no structure of {family!r} lies on this grid; use a finer grid, or list points in its ranges")
 
 
 class Board(ABC):
@@ -22,9 +33,9 @@ class Board(ABC):
 
     @abstractmethod
     def respond(self, fails: Floats, happens: Floats, count: int, floor: float, deadline: float) -> Atoms:
-        """Up to `count` varied structures of high regret, given a scheme's two penalties in each cell.
+        """Up to `count` varied structures whose regret passes `floor`, given a scheme's two penalties in each cell.
 
-        The worst structure is always among them. Others whose regret is below `floor` are not worth finding.
+        `floor` is finite. If any structure passes it, the worst is among them.
         """
 
 
@@ -34,6 +45,11 @@ class Family(ABC):
     experts: int = 2
     prior: Range = (0.0, 1.0)
     forecasts: Range = (0.0, 1.0)
+
+    @property
+    def members(self) -> tuple[Family, ...]:
+        """The families that make up this one."""
+        return (self,)
 
     @property
     def mirrored(self) -> bool:
@@ -50,17 +66,64 @@ class Family(ABC):
         """Whether the family ignores the grid, so that any board holds all of it."""
         return False
 
+    @property
+    def order(self) -> Literal["any", "random", "fixed"]:
+        """The order of the experts in a listed structure: the adversary's choice, left to chance, or as listed."""
+        return "any"
+
     def check(self, game: Game) -> None:  # noqa: B027
         """Raise if the family cannot be played with this loss or benchmark."""
 
     @abstractmethod
     def effort(self, points: int, priors: int) -> float:
-        """The cost of one response on a grid of this size, as a share of the most that is allowed."""
+        """The rough cost, in seconds, of one response on a grid of this size. It sets the limits of size."""
 
     @abstractmethod
     def board(self, game: Game, grid: Grid) -> Board:
         """The structures on a grid."""
 
-    @abstractmethod
-    def search(self, scorer: Scorer, thoroughness: int, seed: int, deadline: float) -> Atoms:
-        """Structures of high regret from the whole family. `thoroughness` runs from 0, a quick look, to 2."""
+    def polish(self, scorer: Scorer, seeds: Atoms, *, thorough: bool, seed: int, deadline: float) -> Atoms:
+        """Structures of high regret from the whole family, given a board's response as `seeds`."""
+        return seeds
+
+    def landmarks(self, atoms: Atoms) -> Floats:
+        """The points that a grid needs in order to hold these structures."""
+        return atoms.forecasts[atoms.probabilities > 1e-7].ravel()
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}()"
+
+
+@dataclass(frozen=True, repr=False)
+class Calibrated(Family):
+    """Experts who report their posteriors, with a range for the prior and a range for the forecasts."""
+
+    experts: int = 2
+    prior: Range = (0.0, 1.0)
+    forecasts: Range = (0.0, 1.0)
+
+    most_experts: ClassVar[int] = 4
+
+    def __post_init__(self) -> None:
+        experts = as_count(self.experts, f"experts, for {type(self).__name__},", 2, self.most_experts)
+        prior, forecasts = as_range(self.prior, "prior"), as_range(self.forecasts, "forecasts")
+        self.__dict__.update(experts=experts, prior=prior, forecasts=forecasts)
+        if prior[0] > forecasts[1] or prior[1] < forecasts[0]:
+            raise InputError(f"forecasts average to the prior, so prior={prior} must meet forecasts={forecasts}")
+
+    @property
+    def mirrored(self) -> bool:
+        return all(abs(sum(span) - 1) <= 1e-15 for span in (self.prior, self.forecasts))
+
+    def on_grid(self, grid: Grid) -> Grid:
+        """The forecasts in range, and the priors in range to which they can average."""
+        points = within(grid.points, self.forecasts)
+        if not len(points) or not len(priors := within(grid.priors_within(self.prior), (points[0], points[-1]))):
+            raise EmptyGridError(self)
+        # A prior that differs from a point by rounding alone is that point.
+        close = points[np.minimum(np.searchsorted(points, priors - 1e-15), len(points) - 1)]
+        return Grid(points, np.where(np.abs(close - priors) <= 1e-15, close, priors))
+
+    def __repr__(self) -> str:
+        values = ((own.name, getattr(self, own.name), own.default) for own in fields(self))
+        return f"{type(self).__name__}({', '.join(f'{name}={value}' for name, value, usual in values if value != usual)})"

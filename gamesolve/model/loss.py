@@ -47,6 +47,11 @@ class Loss:
         height, slope = self.entropy(forecast), self.derivative(forecast)
         return height - weighted(forecast, slope), height + weighted(1 - forecast, slope)
 
+    def finite_penalties(self, forecast: Floats) -> tuple[Floats, Floats]:
+        """The two penalties, with a huge number in place of infinity."""
+        fails, happens = self.penalties(forecast)
+        return np.minimum(fails, 1e4 * self.scale), np.minimum(happens, 1e4 * self.scale)
+
     def expected(self, truth: Floats, forecast: Floats) -> Floats:
         """The expected loss of `forecast` when the event has probability `truth`."""
         return self.entropy(forecast) + weighted(truth - forecast, self.derivative(forecast))
@@ -58,12 +63,6 @@ class Loss:
         step = np.minimum(point, 1 - point) / 256
         near, far = (self.entropy(point + k * step) - self.entropy(point - k * step) for k in (1, 2))
         return (8 * near - far) / (12 * step)
-
-    def curvature(self, forecast: Floats) -> Floats:
-        """−H″, roughly."""
-        point = np.clip(forecast, 1e-6, 1 - 1e-6)
-        step = np.minimum(point, 1 - point) / 64
-        return np.maximum((self.derivative(point - step) - self.derivative(point + step)) / (2 * step), 0)
 
     @cached_property
     def scale(self) -> float:

@@ -17,6 +17,7 @@ from gamesolve.model.loss import Curve, Loss, as_loss
 from gamesolve.model.structure import Structure
 
 _ROWS_SHOWN = 12
+MOST_SHUFFLED = 5
 
 
 @dataclass(frozen=True, init=False, repr=False, eq=False)
@@ -55,7 +56,10 @@ class Mixture:
         return float(total @ rule.entropy(posterior(happens, total)) - rival)
 
     def symmetrised(self) -> "Mixture":
-        """The mixture that also shuffles the experts, so that knowing who said what is of no use."""
+        """The mixture that also shuffles the experts, so that knowing who said what is of no use.
+
+        Structures of more than five experts have too many orders to list, and stay as they are.
+        """
         structures, weights = [], []
         for structure, weight in zip(self.structures, self.weights, strict=True):
             copies = _relabellings(structure)
@@ -84,7 +88,7 @@ class Mixture:
 
 
 def _relabellings(structure: Structure) -> list[Structure]:
-    if structure.unordered:
+    if structure.unordered or structure.experts > MOST_SHUFFLED:
         return [structure]
     return [
         Structure.from_atoms(structure.forecasts[:, order], structure.probabilities, structure.posteriors)

@@ -73,12 +73,6 @@ def is_anonymous(scheme: Scheme, forecasts: Floats) -> bool:
     return all(np.abs(evaluate(scheme, other) - own).max() <= 1e-11 for other in others)
 
 
-def finite_penalties(loss: Loss, values: Floats) -> tuple[Floats, Floats]:
-    """The two penalties of each forecast, with a huge number in place of infinity."""
-    fails, happens = loss.penalties(values)
-    return np.minimum(fails, 1e4 * loss.scale), np.minimum(happens, 1e4 * loss.scale)
-
-
 def mean_losses(atoms: Atoms, fails: Floats, happens: Floats) -> Floats:
     """Each structure's expected loss, given the two finite penalties in each atom."""
     means: Floats = np.einsum("sa,sa->s", atoms.probabilities, fails + atoms.posteriors * (happens - fails))
@@ -87,7 +81,7 @@ def mean_losses(atoms: Atoms, fails: Floats, happens: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Scorer:
-    """A scheme's losses in a game. With `orders`, they are averaged over those orders of the experts."""
+    """A scheme's losses in a game, averaged over the listed orders of the experts if there are any."""
 
     game: Game
     scheme: Scheme
@@ -95,9 +89,9 @@ class Scorer:
 
     def penalties(self, forecasts: Floats) -> tuple[Floats, Floats]:
         if not self.orders:
-            return finite_penalties(self.game.loss, evaluate(self.scheme, forecasts))
+            return self.game.loss.finite_penalties(evaluate(self.scheme, forecasts))
         values = evaluate(self.scheme, forecasts[..., np.array(self.orders)])
-        fails, happens = finite_penalties(self.game.loss, values)
+        fails, happens = self.game.loss.finite_penalties(values)
         return fails.mean(axis=-1), happens.mean(axis=-1)
 
     def regrets(self, atoms: Atoms) -> Floats:

@@ -1,5 +1,6 @@
 """The schemes that the solver returns: a smooth start, corrected on the cells of a grid."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -61,6 +62,17 @@ class SolvedScheme:
 
     def __call__(self, *forecasts: ArrayLike) -> Floats:
         return apply_formula(self.formula, forecasts, self.experts)
+
+    def table(self, points: Sequence[float] = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95)) -> list[dict[str, str]]:
+        """Rows of a small table. Half of the experts say the row's forecast, and the others the column's."""
+        first = (self.experts + 1) // 2
+        corner = "x1 \\ x2" if self.experts == 2 else f"{first} say \\ {self.experts - first} say"
+        down, across = np.meshgrid(points, points, indexing="ij")
+        values = self(*[down] * first, *[across] * (self.experts - first))
+        return [
+            {corner: f"{x:g}", **{f"{y:g}": f"{value:.3f}" for y, value in zip(points, row, strict=True)}}
+            for x, row in zip(points, values, strict=True)
+        ]
 
     def formula(self, *forecasts: Number) -> Number:
         start = 0.0 if self.start is None else self.start.formula(*forecasts)

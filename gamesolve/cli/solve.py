@@ -1,0 +1,62 @@
+"""Solve a game: its bounds, the best scheme and the adversary's mixture."""
+
+import argparse
+import warnings
+
+import gamesolve as gs
+from gamesolve.cli._game import add_game_options, add_grid_options, describe_structure, game_from, imported, scheme_from
+from gamesolve.cli._report import FAILED, INTERRUPTED, SUCCESS, Report
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_game_options(parser)
+    add_grid_options(parser)
+    parser.add_argument("--tol", type=float, help="the gap between the bounds (default: 1e-5, or 1e-7 on a grid)")
+    parser.add_argument(
+        "--shape", action="append", default=[], help="monotone, between, lipschitz=CONSTANT or module:name; repeatable"
+    )
+    parser.add_argument("--reference", default="mean", metavar="SCHEME", help="stay close to this (default: mean)")
+    parser.add_argument("--compare", metavar="SCHEME", help="set this beside the solved scheme (default: precision)")
+    parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="stop, and keep the best bounds so far")
+    parser.add_argument("--save", metavar="FILE", help="store the solution as JSON")
+
+
+def run(arguments: argparse.Namespace) -> Report:
+    from gamesolve.files import check_writable
+    from gamesolve.model.display import text_table
+
+    game, other = game_from(arguments), arguments.compare and scheme_from(arguments.compare)
+    inputs = [name for name in (arguments.reference, arguments.compare) if name]
+    if arguments.save:
+        check_writable(arguments.save, inputs=inputs)
+    with warnings.catch_warnings():
+        # The report says so itself.
+        warnings.filterwarnings("ignore", "the bounds stopped closing")
+        solution = gs.solve(
+            game,
+            grid=arguments.grid,
+            priors=arguments.priors,
+            tol=arguments.tol,
+            shape=[imported(shape) if ":" in shape else shape for shape in arguments.shape],
+            reference=scheme_from(arguments.reference),
+            time_limit=arguments.time_limit,
+            progress=False if arguments.quiet else None,
+        )
+    if arguments.save:
+        solution.save(arguments.save, inputs=inputs)
+    comparison, mixture, table = solution.compare(other), solution.adversary, solution.scheme.table()
+    text = [
+        solution.headline(),
+        *(f"  {name:<10} {value:.9f}  {meaning}" for name, value, meaning in solution.bounds()),
+        f"\n{comparison}",
+        f"\nThe solved scheme:\n{text_table(table)}",
+        "\nThe adversary's mixture, in any order of the experts; forecasts (probabilities):",
+        text_table(mixture.representatives().describe()),
+    ]
+    data = solution.summary() | {
+        "comparison": {name: value for name, value in vars(comparison).items() if name != "worst"},
+        "scheme": table,
+        "adversary": {"weights": mixture.weights, "structures": [describe_structure(own) for own in mixture.structures]},
+    }
+    code = {"converged": SUCCESS, "interrupted": INTERRUPTED}.get(solution.status, FAILED)
+    return Report("\n".join(text), data, code)

@@ -1,0 +1,1 @@
+"""Families of structures, one a file, and the best responses that they share."""

@@ -1,0 +1,99 @@
+"""Experts who are ordered by how much they know."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gamesolve.arrays import Floats, Ints
+from gamesolve.families.parametric import Parametric
+from gamesolve.families.splits import around, every_combination, split_chances
+from gamesolve.families.variety import varied
+from gamesolve.model.atoms import Atoms
+from gamesolve.model.family import Board, Calibrated
+from gamesolve.model.game import Game
+from gamesolve.model.grid import Grid
+
+
+@dataclass(frozen=True, repr=False)
+class Blackwell(Calibrated, Parametric):
+    """Two to four experts, each of whom knows all that the one before knows. The aggregator does not know the order.
+
+    The forecasts form a martingale. The parameters are a binary tree, level by level: the prior, the two forecasts of
+    the least informed expert, the two that follow each of those, and so on.
+    """
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return ("prior",) + ("forecast",) * (2 ** (self.experts + 1) - 2)
+
+    def repair(self, settings: Floats) -> Floats:
+        levels = [settings[:, :1].clip(*self.forecasts)]
+        for children in self._levels(settings)[1:]:
+            levels.append(around(levels[-1].repeat(2, axis=1), children))
+        return np.hstack(levels)
+
+    def atoms(self, settings: Floats) -> Atoms:
+        parents, *levels = self._levels(settings)
+        chances = np.ones_like(parents)
+        for children in levels:
+            chances = chances[..., None] * split_chances(parents, children[:, ::2], children[:, 1::2])
+            chances, parents = chances.reshape(children.shape), children
+        forecasts = np.stack([own.repeat(parents.shape[1] // own.shape[1], axis=1) for own in levels], axis=-1)
+        return Atoms(forecasts, chances, parents)
+
+    def effort(self, points: int, priors: int) -> float:
+        return 1e-8 * points * priors + 1e-6 * points**self.experts
+
+    def board(self, game: Game, grid: Grid) -> Board:
+        return _TreeBoard(self, game, self.on_grid(grid))
+
+    def _levels(self, settings: Floats) -> list[Floats]:
+        return [settings[:, 2**depth - 1 : 2 ** (depth + 1) - 1] for depth in range(self.experts + 1)]
+
+
+class _TreeBoard(Board):
+    """Backward induction: each forecast is followed by the split of the next that is worth most."""
+
+    def __init__(self, family: Blackwell, game: Game, grid: Grid) -> None:
+        self._family, self._points, self._priors = family, grid.points.copy(), grid.priors.copy()
+        self.cells = every_combination(grid.points, game.experts)
+        # The last expert knows everything, so every benchmark agrees with that forecast.
+        self._rival = game.benchmark.atom_loss(game.loss, grid.points, grid.points)
+
+    def respond(self, fails: Floats, happens: Floats, count: int, floor: float, deadline: float) -> Atoms:
+        points, size = self._points, len(self._points)
+        worth = fails.reshape(-1, size) + points * (happens - fails).reshape(-1, size) - self._rival
+        choices = []
+        for _ in range(self._family.experts - 1):
+            values, splits = self._best_splits(worth, np.tile(points, len(worth) // size))
+            worth, choices = values.reshape(-1, size), [splits, *choices]
+        priors, firsts = self._first_splits(worth[0])
+        regrets = np.einsum("sk,sk->s", split_chances(priors, *points[firsts].T), worth[0][firsts])
+        levels, paths = [priors[:, None], points[firsts]], firsts
+        for splits in choices:
+            children = splits[paths].reshape(len(priors), -1)
+            levels.append(points[children])
+            paths = paths.repeat(2, axis=1) * size + children
+        settings = np.hstack(levels)
+        return self._family.build_any(settings[varied(settings, regrets, count, floor)])
+
+    def _first_splits(self, worth: Floats) -> tuple[Floats, Ints]:
+        """Priors, each with a split of the first forecast. The best of all is among them."""
+        points, priors = self._points, self._priors
+        places = np.minimum(np.searchsorted(points, priors), len(points) - 1)
+        on_grid = points[places] == priors
+        values, splits = np.empty(len(priors)), np.empty((len(priors), 2), dtype=np.int64)
+        for start in range(0, len(priors), 256):
+            part = slice(start, start + 256)
+            values[part], splits[part] = self._best_splits(np.tile(worth, (len(priors[part]), 1)), priors[part])
+        # A split between two points that are priors themselves is only a mixture of simpler structures.
+        needed = ~np.isin(splits, places[on_grid]).all(axis=1)
+        simple = places[on_grid, None].repeat(2, axis=1)
+        return np.concatenate([priors[on_grid], priors[needed]]), np.vstack([simple, splits[needed]])
+
+    def _best_splits(self, rows: Floats, means: Floats) -> tuple[Floats, Ints]:
+        from gamesolve.families import kernels
+
+        values, splits = np.empty(len(rows)), np.empty((len(rows), 2), dtype=np.int64)
+        kernels.best_splits(rows, self._points, means, values, splits)
+        return values, splits

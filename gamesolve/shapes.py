@@ -1,0 +1,115 @@
+"""Shapes that a scheme can be held to. Pass one, or a list, to `solve` as `shape`.
+
+A shape is a function of the scheme's values `f`, a CVXPY variable with an entry for each cell, and of the `Lattice`
+of cells. It returns linear CVXPY constraints.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gamesolve.arrays import Floats, Ints, as_number
+from gamesolve.errors import InputError
+from gamesolve.model.cells import cell_keys
+
+if TYPE_CHECKING:
+    import cvxpy as cp
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    """The cells of a grid. Each row of `forecasts`, of shape (cells, experts), is increasing and made of `points`."""
+
+    points: Floats
+    forecasts: Floats
+
+    def index(self, *forecasts: float | Floats) -> Any:
+        """The entry of `f` that holds the scheme's value at these forecasts, in any order."""
+        keys, order = self._sorted_keys
+        rows = np.stack(np.broadcast_arrays(*forecasts), axis=-1).astype(np.float64)
+        wanted = cell_keys(np.atleast_2d(rows))
+        found = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+        if not (known := keys[found] == wanted).all():
+            raise InputError(f"the forecasts {np.atleast_2d(rows)[~known][0].tolist()} are no cell of the grid")
+        return order[found].reshape(rows.shape[:-1])[()]
+
+    @cached_property
+    def neighbours(self) -> tuple[Ints, Ints, Floats]:
+        """Each cell, the cell reached when one forecast rises to the next point, and the size of that rise."""
+        places = np.searchsorted(self.points, self.forecasts)
+        # Of equal forecasts, only the last needs to rise.
+        cell, expert = np.nonzero(np.diff(places, append=len(self.points) - 1) > 0)
+        raised = self.forecasts[cell]
+        raised[np.arange(len(cell)), expert] = self.points[places[cell, expert] + 1]
+        return cell, self.index(*raised.T), np.diff(self.points)[places[cell, expert]]
+
+    @cached_property
+    def _sorted_keys(self) -> tuple[Any, Ints]:
+        keys = cell_keys(self.forecasts)
+        return np.sort(keys), np.argsort(keys)
+
+
+Constraints = Callable[["cp.Variable", Lattice], Any]
+
+
+@dataclass(frozen=True, repr=False)
+class Shape:
+    """A named shape. `mirrored` says that 1 − f(1 − x) has the shape whenever f does, which halves the work."""
+
+    name: str
+    constraints: Constraints
+    mirrored: bool = False
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def _monotone(f: cp.Variable, lattice: Lattice) -> list[cp.Constraint]:
+    lower, higher, _ = lattice.neighbours
+    return [f[lower] <= f[higher]]
+
+
+def _between(f: cp.Variable, lattice: Lattice) -> list[cp.Constraint]:
+    return [f >= lattice.forecasts[:, 0], f <= lattice.forecasts[:, -1]]
+
+
+monotone = Shape("monotone", _monotone, mirrored=True)
+"""The scheme never falls when a forecast rises."""
+between = Shape("between", _between, mirrored=True)
+"""The scheme lies between the lowest forecast and the highest."""
+
+
+def lipschitz(constant: float) -> Shape:
+    """The scheme moves by at most `constant` times the change in any one forecast."""
+    constant = as_number(constant, "the Lipschitz constant", 0)
+
+    def constraints(f: cp.Variable, lattice: Lattice) -> list[cp.Constraint]:
+        lower, higher, rise = lattice.neighbours
+        return [f[higher] - f[lower] <= constant * rise, f[lower] - f[higher] <= constant * rise]
+
+    return Shape(f"lipschitz({constant:g})", constraints, mirrored=True)
+
+
+ShapeLike = Shape | Constraints | str
+
+
+def as_shapes(shape: ShapeLike | Iterable[ShapeLike] | None) -> tuple[Shape, ...]:
+    """Shapes from one or more of: a `Shape`, a function, "monotone", "between" or "lipschitz=2"."""
+    if shape is None or isinstance(shape, Shape):
+        return () if shape is None else (shape,)
+    if callable(shape):
+        return (Shape(getattr(shape, "__name__", "custom"), shape),)
+    if isinstance(shape, Iterable) and not isinstance(shape, str):
+        return tuple(own for part in shape for own in as_shapes(part))
+    name, _, constant = str(shape).lower().replace("(", "=").rstrip(")").partition("=")
+    if name == "lipschitz" and constant.replace(".", "", 1).isdecimal():
+        return (lipschitz(float(constant)),)
+    for known in (monotone, between):
+        if known.name == name and not constant:
+            return (known,)
+    raise InputError(f"unknown shape {shape!r}; choose monotone, between or lipschitz=CONSTANT, or give a function")

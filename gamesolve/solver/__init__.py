@@ -1,0 +1,1 @@
+"""The exchange of linear programs and best responses, and what it returns."""

@@ -1,0 +1,174 @@
+"""The solve of a continuous game: richer schemes press the upper bound down, and finer grids push the lower one up."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import count
+
+import numpy as np
+
+from gamesolve.arrays import Floats
+from gamesolve.model.atoms import Atoms
+from gamesolve.model.family import EmptyGridError
+from gamesolve.model.grid import Grid, distinct, to_angle, with_mirror, with_neighbours
+from gamesolve.schemes.smooth import SmoothScheme
+from gamesolve.schemes.solved import SolvedScheme
+from gamesolve.solver import sizes
+from gamesolve.solver.arena import Arena
+from gamesolve.solver.lower_bound import Threat
+from gamesolve.solver.on_grid import START_DEGREE, START_PULL, GridSolver, neutral_fit, worst_on
+from gamesolve.solver.search import Search
+from gamesolve.solver.smooth_fit import SmoothFit
+from gamesolve.solver.task import Outcome, Solver, Task
+
+_STAGES = 7
+_MOST_COEFFICIENTS = 250
+
+
+class ContinuousSolver(Solver):
+    def __init__(self, task: Task) -> None:
+        self._task, self._family = task, task.game.family
+        self._quick, self._thorough = Search(task.game, thorough=False), Search(task.game)
+        self._seeds = count()
+        self._best: tuple[float, SolvedScheme] | None = None
+        self._threat: Threat | None = None
+        self._first: Solver | None = None
+        self._grid = self._base_grid(0)
+
+    @property
+    def _lower(self) -> float:
+        return -np.inf if self._threat is None else self._threat.bound
+
+    @property
+    def _gap(self) -> float:
+        return np.inf if self._best is None else self._best[0] - self._lower
+
+    def run(self) -> None:
+        task = self._task
+        self._first = GridSolver(task, self._grid, lambda *_: task.watch.tick())
+        self._first.run()
+        first = self._first.outcome()
+        assert first is not None
+        self._threat, table, worst = first.threat, first.scheme, first.threat.atoms
+        fit = neutral_fit(task, mirrored=task.mirrored)
+        if table.start is not None:
+            fit.restart(table.start.with_degree(START_DEGREE, mirrored=task.mirrored))
+        gaps = [np.inf, np.inf]
+        for stage in range(_STAGES):
+            if not task.shapes:
+                worst = self._press_down(fit, stage)
+            if self._gap > task.tol:
+                table = self._push_up(worst, table if task.shapes else SolvedScheme(task.game.experts, fit.scheme), stage)
+            if self._gap > task.tol:
+                worst = self._offer(table)[:40]
+            if self._gap <= task.tol or self._gap > 0.85 * gaps[-2]:
+                break
+            gaps.append(self._gap)
+        if task.has_room(self._lower) and self._gap <= task.tol:
+            self._relax(fit)
+
+    def outcome(self) -> Outcome | None:
+        first = None if self._first is None else self._first.outcome()
+        if first is None or self._threat is None:
+            return first
+        if self._best is None:
+            return replace(first, threat=self._threat)
+        return Outcome(self._best[1], self._threat, self._grid, None, self._best[0])
+
+    def _press_down(self, fit: SmoothFit, stage: int) -> Atoms:
+        """Fit a smooth scheme of the next degree. Return the structures that hold its regret up."""
+        task, scale = self._task, self._task.game.loss.scale
+        richer = fit.scheme.with_degree(START_DEGREE + 2 * stage, mirrored=task.mirrored)
+        fit.restart(richer if len(richer.coefficients) <= _MOST_COEFFICIENTS else fit.scheme)
+        fit.pull = min(START_PULL, 3 * self._gap / scale, fit.pull)
+        precision = max(task.tol / 4, min(self._gap / 30, 1e-5 * scale))
+        # A grid's responses are far cheaper than searches, and they do most of the work.
+        arena = Arena(task.game, self._base_grid(1), folded=task.mirrored)
+        fit.exchange(partial(worst_on, arena, task.watch.deadline), 4 * precision, 40, self._note)
+        for _ in range(4):
+            worst = fit.exchange(self._search, precision, 40, self._note)
+            fit.add(self._offer(SolvedScheme(task.game.experts, fit.scheme))[:100])
+            if fit.level <= worst + precision or self._gap <= task.tol:
+                break
+        return fit.active[0]
+
+    def _relax(self, fit: SmoothFit) -> None:
+        task = self._task
+        for _ in range(3):
+            fit.relax(self._search, self._lower, task.tol, self._note)
+            scheme = SolvedScheme(task.game.experts, fit.scheme)
+            fit.add(self._offer(scheme, good_enough=self._lower + task.tol)[:100])
+            if fit.level <= self._lower + task.tol:
+                break
+
+    def _search(self, scheme: SmoothScheme, floor: float) -> Atoms:
+        return self._quick.find(scheme, seed=next(self._seeds), deadline=self._task.watch.deadline)[0][:60]
+
+    def _offer(self, scheme: SolvedScheme, good_enough: float = -np.inf) -> Atoms:
+        """Search thoroughly, and keep the scheme if it is the best so far. Return its worst structures."""
+        task = self._task
+        search = self._thorough if scheme.correction is None else Search.of(scheme, task.game, self._grid)
+        atoms, regrets = search.find(scheme, deadline=task.watch.deadline)
+        # Tables are rougher and their worst cases harder to find, so they must win clearly.
+        handicap = 0 if scheme.correction is None or task.shapes else self._gap / 10
+        if self._best is None or regrets[0] + handicap < max(self._best[0], good_enough):
+            self._best = float(regrets[0]), scheme
+        self._note()
+        return atoms
+
+    def _push_up(self, worst: Atoms, start: SolvedScheme, stage: int) -> SolvedScheme:
+        """Solve a grid that holds the worst structures, and then ever finer grids around the mixture."""
+        base = self._base_grid(stage)
+        self._grid = self._around(worst, base, room=len(base.points) // 2 + 4)
+        table = self._solve(self._grid, start).scheme
+        step, gainless = 0.5 / len(base.points), 0
+        while self._gap > self._task.tol and gainless < 3 and step > 1e-6 and not self._task.shapes:
+            assert self._threat is not None
+            before, heaviest = self._lower, np.argsort(-self._threat.weights, kind="stable")
+            used = self._around(self._threat.atoms[heaviest], None, room=len(base.points) // 2 + 2)
+            with suppress(EmptyGridError):
+                self._solve(self._grid_of(*(with_neighbours(own, step) for own in (used.points, used.priors))), start)
+            gained = self._lower - before > self._gap / 200
+            step, gainless = (step / 1.3, 0) if gained else (step / 3, gainless + 1)
+        return table
+
+    def _solve(self, grid: Grid, start: SolvedScheme) -> Outcome:
+        tol = max(self._task.tol / 8, min(self._gap / 100, 1e-5 * self._task.game.loss.scale))
+        solver = GridSolver(replace(self._task, tol=tol), grid, self._note, start)
+        try:
+            solver.run()
+        finally:
+            outcome = solver.outcome()
+            if outcome is not None and outcome.threat.bound > self._lower:
+                self._threat = outcome.threat
+        assert outcome is not None
+        return outcome
+
+    def _note(self, *_: float) -> None:
+        watch, bounds = self._task.watch, (self._lower, np.inf if self._best is None else self._best[0])
+        if watch.history and watch.history[-1] == bounds:
+            watch.tick()
+        else:
+            watch.record(*bounds)
+
+    def _base_grid(self, stage: int) -> Grid:
+        points = min(sizes.affordable(self._family, 0.01 * 2.5**stage), round(20 * 1.5**stage))
+        if self._task.shapes:
+            points = min(points, round(8000 ** (1 / self._task.game.experts)))
+        return sizes.covering(self._family, max(points, 3))
+
+    def _around(self, atoms: Atoms, base: Grid | None, *, room: int) -> Grid:
+        """The base grid, and up to `room` more points and priors for the structures, which come in order of need."""
+        points = [self._family.landmarks(atoms[index : index + 1]) for index in range(min(len(atoms), 60))]
+        own = self._few(np.concatenate(points), room), self._few(atoms.priors.clip(0, 1), room)
+        return self._grid_of(*own) if base is None else self._grid_of(distinct(own[0], base.points), distinct(own[1], base.priors))
+
+    def _few(self, values: Floats, room: int) -> Floats:
+        """The first values that differ from those before them."""
+        values = np.minimum(values, 1 - values) if self._task.mirrored else values
+        values = values[np.sort(np.unique(np.round(to_angle(values), 7), return_index=True)[1])]
+        return values[: (room + 1) // 2 if self._task.mirrored else room]
+
+    def _grid_of(self, points: Floats, priors: Floats) -> Grid:
+        arrange = with_mirror if self._task.mirrored else distinct
+        return Grid(arrange(points), arrange(priors))

@@ -1,0 +1,44 @@
+"""What a smooth scheme is fitted to, once its regret is low enough."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from gamesolve.arrays import Floats
+from gamesolve.model.game import Game
+from gamesolve.model.grid import as_range, from_angle
+from gamesolve.model.loss import BRIER, Loss
+from gamesolve.model.regret import Scheme, evaluate
+
+_SAMPLE_SIZE = 600
+
+
+@dataclass(frozen=True, eq=False)
+class Goal:
+    """Keep the weighted loss low at some rows of `forecasts`, where the event has the chances `targets`."""
+
+    forecasts: Floats
+    targets: Floats
+    weights: Floats
+    loss: Loss = BRIER
+
+    @classmethod
+    def near(cls, reference: Scheme, game: Game) -> "Goal":
+        """Stay close to a reference scheme, in mean square."""
+        forecasts = spread_forecasts(game.experts, as_range(game.family.forecasts, "forecasts"))
+        return cls(forecasts, evaluate(reference, forecasts), np.full(len(forecasts), 1 / len(forecasts)))
+
+
+def spread_forecasts(experts: int, span: tuple[float, float] = (0.0, 1.0)) -> Floats:
+    """Rows that fill the cube evenly, with extra rows near its faces and, for crowds, rows of two camps."""
+    # Multiples of the powers of this root form a low-discrepancy sequence.
+    root = 2.0
+    for _ in range(40):
+        root = (1 + root) ** (1 / (experts + 2))
+    even = (0.5 + np.outer(np.arange(1, _SAMPLE_SIZE + 1), root ** -np.arange(1, experts + 2))) % 1
+    rows, split = even[:, :-1], even[:, -1:]
+    rows[::3] = from_angle(rows[::3])
+    if experts > 4:
+        rows[::2] = np.where(np.linspace(0, 1, experts) < split, rows[:, :1], rows[:, -1:])[::2]
+    spread: Floats = span[0] + (span[1] - span[0]) * rows
+    return spread
