@@ -7,13 +7,14 @@ Mehrotra's predictor and corrector follow it in about 15 steps, each one dense C
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.linalg import blas
 
 from gamesolve.arrays import Floats
 from gamesolve.matrix.play import Matrix, Strategies, dense
-from gamesolve.matrix.supports import cholesky
+from gamesolve.matrix.supports import cholesky, lower_gram
 from gamesolve.matrix.watch import Watch
 
-MOST_STEPS = 100
+MOST_STEPS = 250
 STEP_SHARE = 0.995
 # Gaps, as shares of the stake: where the supports start to show, where the path itself may serve as the answer, and
 # where rounding takes over.
@@ -62,7 +63,9 @@ def _helpful(payoffs: Matrix, row: Floats, column: Floats, noise: float) -> Stra
     value = row @ (payoffs @ column)
     least = 100 * noise
     row_help, column_help = dense(payoffs.max(axis=1)) - value, value - dense(payoffs.min(axis=0))
-    return row * ((row * row_help > least) | (row > CLOSE)), column * ((column * column_help > least) | (column > CLOSE))
+    return row * ((row * row_help > least) | (row > CLOSE)), column * (
+        (column * column_help > least) | (column > CLOSE)
+    )
 
 
 class _Newton:
@@ -80,11 +83,11 @@ class _Newton:
             self._scaled = payoffs - self._means[:, None]
             self._scaled *= self._root
             self._means = np.zeros(height)
-            gram = self._scaled @ self._scaled.T
+            gram = lower_gram(self._scaled)
         else:
             self._scaled = (payoffs * self._root).tocsr()
-            gram = (self._scaled @ self._scaled.T).toarray(order="C")
-            gram -= np.outer(ease.sum() * self._means, self._means)
+            gram = (self._scaled @ self._scaled.T).toarray(order="C").T
+            gram = blas.dsyr(-ease.sum(), self._means, a=gram, lower=1, overwrite_a=1)
         self.stake = float(row @ np.sqrt(np.abs(gram.diagonal()) / ease.sum()))
         np.fill_diagonal(gram, gram.diagonal() + regrets[:height] / row)
         # Moves sum to zero, so a constant changes nothing, but it lifts the eigenvalue that vanishes along x.

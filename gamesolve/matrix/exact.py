@@ -16,14 +16,16 @@ from gamesolve.matrix.watch import Watch
 # Arrays of Python's own integers or fractions.
 Rationals = NDArray[Any]
 
-as_fractions = np.frompyfunc(Fraction, 1, 1)
-
 
 @dataclass(frozen=True)
 class Equilibrium:
     row: Rationals
     column: Rationals
     value: Fraction
+
+
+def as_fractions(numbers: NDArray[Any]) -> Rationals:
+    return np.asarray(np.frompyfunc(Fraction, 1, 1)(numbers))
 
 
 def solve_exactly(payoffs: Rationals, guess: Play, watch: Watch) -> Equilibrium:
@@ -47,9 +49,9 @@ def solve_exactly(payoffs: Rationals, guess: Play, watch: Watch) -> Equilibrium:
 
 
 def _better(earned: Rationals, members: Ints) -> Ints:
-    """The best replies that beat all the members, and at most as many."""
-    best = np.argsort(-earned, kind="stable")[: len(members)]
-    return best[earned[best] > earned[members].max()]
+    """The best replies outside the subgame. Taking near misses too saves rounds."""
+    outside = np.setdiff1d(np.arange(len(earned)), members)
+    return outside[np.argsort(-earned[outside], kind="stable")[: 2 + len(members) // 4]]
 
 
 def _spread(weights: Rationals, places: Ints, size: int) -> Rationals:
@@ -69,18 +71,19 @@ def _simplex(payoffs: Rationals, watch: Watch) -> tuple[Rationals, Rationals]:
     tableau[-1] = [-1] * width + [0]
     # Variables are numbered with the columns first, and then the rows' slacks.
     free, basic = np.arange(width), width + np.arange(height)
-    last_pivot, stalled = 1, False
+    last_pivot, stalled = 1, 0
     while len(improving := np.flatnonzero(tableau[-1, :-1] < 0)):
         watch.tick()
-        # After a step of no length, Bland's rule prevents a cycle.
-        j = improving[(free[improving] if stalled else tableau[-1, improving]).argmin()]
+        # Take a steep edge, or after many steps of no length follow Bland's rule, which cannot cycle.
+        slopes = tableau[-1, improving] / np.abs(tableau[:, improving]).sum(axis=0)
+        j = improving[(free[improving] if stalled > height else slopes).argmin()]
         i = min(np.flatnonzero(tableau[:-1, j] > 0), key=lambda i: (Fraction(tableau[i, -1], tableau[i, j]), basic[i]))
         pivot, pivot_row, pivot_column = tableau[i, j], tableau[i].copy(), tableau[:, j].copy()
         tableau = (tableau * pivot - np.outer(pivot_column, pivot_row)) // last_pivot
         tableau[i], tableau[:, j] = pivot_row, -pivot_column
         tableau[i, j] = last_pivot
         free[j], basic[i] = basic[i], free[j]
-        last_pivot, stalled = pivot, pivot_row[-1] == 0
+        last_pivot, stalled = pivot, (stalled + 1 if pivot_row[-1] == 0 else 0)
     primal, dual = np.zeros((2, width + height), dtype=object)
     primal[basic], dual[free] = tableau[:-1, -1], tableau[-1, :-1]
     return dual[width:], primal[:width]

@@ -52,8 +52,8 @@ class _Side:
     def __init__(self, payoffs: Matrix) -> None:
         self._payoffs = payoffs
         sizes = np.asarray(abs(payoffs).sum(axis=1), dtype=np.float64)
-        self.rates = 1 / np.where(sizes > 0, sizes, sizes.mean() or 1.0)
-        self.strategy = self.rates / self.rates.sum()
+        self.rates: Floats = 1 / np.where(sizes > 0, sizes, sizes.mean() or 1.0)
+        self.strategy: Floats = self.rates / self.rates.sum()
 
     def earnings(self, opponent: Floats) -> Floats:
         return np.asarray(self._payoffs @ opponent.astype(self._payoffs.dtype, copy=False), dtype=np.float64)
@@ -63,7 +63,7 @@ class _Side:
 
     def tangent(self, earnings: Floats) -> Floats:
         """The direction of a move, with the signs of the weights left free."""
-        return self.rates * (earnings - self.rates @ earnings / self.rates.sum())
+        return self.rates * (earnings - float(self.rates @ earnings / self.rates.sum()))
 
     def move(self, start: Floats, earnings: Floats, step: float) -> Floats:
         """Take a step, and project it on the simplex by Newton's method, from the last support."""

@@ -113,7 +113,7 @@ def _rational(cell: object) -> int | Fraction | None:
         number = Fraction(*cell.as_integer_ratio())
     else:
         return None
-    return number if abs(number) <= LARGEST else None
+    return number if -LARGEST <= number <= LARGEST else None
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:
@@ -140,4 +140,6 @@ def _unevenness(rows: Any) -> str | None:
 def _bad_payoff(cell: object, row: int, column: int, labels: Sequence[Any] | None) -> InputError:
     place = f"row {row}, column {column}" if labels is None else f"row {labels[0][row]}, column {labels[1][column]}"
     shown = "too large" if isinstance(cell, Rational) else repr(str(cell)) if isinstance(cell, str) else str(cell)
-    return InputError(f"payoffs must be finite numbers, but the one at {place} is {'NaN' if shown == 'nan' else shown[:60]}")
+    return InputError(
+        f"payoffs must be finite numbers, but the one at {place} is {'NaN' if shown == 'nan' else shown[:60]}"
+    )

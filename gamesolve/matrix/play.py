@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from gamesolve.arrays import Floats, Ints
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-Matrix: TypeAlias = "Floats | csr_array[np.float64]"
+# SciPy's sparse arrays, whose stubs cannot tell that a product with a vector is dense.
+Sparse: TypeAlias = Any
+Matrix: TypeAlias = Floats | Sparse
 Strategies = tuple[Floats, Floats]
 
 EPSILON = float(np.finfo(np.float64).eps)
@@ -27,6 +27,7 @@ class Play:
 
     The gains are what each pure strategy could win beyond `value`. The stake is the mean distance of the payoff from
     `value` when both sides play so: unlike the range of the payoffs, it ignores offsets, and outliers that are avoided.
+    The error is the gap as a share of the stake, and a play is perfect if rounding explains its gap.
     """
 
     row: Floats
@@ -38,18 +39,11 @@ class Play:
     column_gains: Floats
     stake: float
     gap: float
-
-    @property
-    def error(self) -> float:
-        return self.gap / self.stake
+    error: float
+    is_perfect: bool
 
     def beats(self, other: Play) -> bool:
         return (self.error > TOLERANCE, self.gap) < (other.error > TOLERANCE, other.gap)
-
-    @property
-    def is_perfect(self) -> bool:
-        """Whether rounding explains the gap."""
-        return self.error <= min(8 * rounding(np.count_nonzero(self.row) + np.count_nonzero(self.column)), TOLERANCE)
 
 
 def assess(payoffs: Matrix, row: Floats, column: Floats) -> Play:
@@ -68,6 +62,9 @@ def assess(payoffs: Matrix, row: Floats, column: Floats) -> Play:
     if stake == 0:
         distances = np.concatenate([row_distances, column_distances])
         stake = float(distances[distances > 0].min()) if distances.any() else 1.0
+    noise = min(8 * rounding(len(rows) + len(columns)), TOLERANCE) * stake
+    # Rare outliers that cancel can inflate the stake. They excuse no more than their rounding errors.
+    usual = min(stake, _median(row_distances, row), _median(column_distances, column))
     return Play(
         row,
         column,
@@ -78,12 +75,14 @@ def assess(payoffs: Matrix, row: Floats, column: Floats) -> Play:
         column_gains=expected - conceded + column_doubt,
         stake=stake,
         gap=upper - lower,
+        error=(upper - lower) / max(usual, noise / TOLERANCE, sys.float_info.min),
+        is_perfect=upper - lower <= noise,
     )
 
 
-def rounding(terms: int | np.integer) -> float:
+def rounding(terms: int) -> float:
     """A bound on the rounding error of a weighted mean, as a share of the mean of its terms' sizes."""
-    return (int(terms) + 2) * EPSILON
+    return (terms + 2) * EPSILON
 
 
 def subgame(payoffs: Matrix, rows: Ints, columns: Ints) -> Matrix:
@@ -107,6 +106,16 @@ def _distribution(weights: Floats) -> Floats:
     if not 0 < kept.sum() < np.inf:
         kept = np.ones(len(weights))
     return kept / float(kept.sum())
+
+
+def _median(distances: Floats, weights: Floats) -> float:
+    """The weighted median of the positive distances, or infinity."""
+    counted = np.flatnonzero((distances > 0) & (weights > 0))
+    if not len(counted):
+        return np.inf
+    order = counted[distances[counted].argsort()]
+    totals = weights[order].cumsum()
+    return float(distances[order[totals.searchsorted(totals[-1] / 2)]])
 
 
 def _against(payoffs: Matrix, column: Floats, centre: float) -> tuple[Floats, Floats, Floats]:

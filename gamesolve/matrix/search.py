@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from functools import partial
 
 import numpy as np
 
+from gamesolve import lp
 from gamesolve.matrix.central_path import follow_central_path
 from gamesolve.matrix.exact import as_fractions, solve_exactly
 from gamesolve.matrix.first_order import descend
@@ -13,23 +15,27 @@ from gamesolve.matrix.generation import LEAST_BATCH, generate
 from gamesolve.matrix.play import TOLERANCE, Matrix, Play, Strategies, assess, dense
 from gamesolve.matrix.program import solve_program
 from gamesolve.matrix.supports import equalise
+from gamesolve.matrix.threads import one_blas_thread
 from gamesolve.matrix.watch import Watch
 
-# Counts of payoffs: up to which the simplex method is fastest, exact arithmetic is an affordable last resort, and
-# a game is solved whole.
-TINY = 1_600
-SMALL = 2_500
-MEDIUM = 200_000
-# Small games are cheap enough to hold to more.
+# Counts of payoffs, up to which...
+TINY = 1_600  # the simplex method is the fastest
+SMALL = 2_500  # a stricter tolerance is cheap
+LAST_RESORT = 22_500  # exact arithmetic is affordable when all else fails
+MEDIUM = 200_000  # subgames save no time
+DIRECT_SIMPLEX = 1_000_000  # the simplex method is affordable
+
 SMALL_TOLERANCE = 1e-12
 # The longest side of a dense factorisation, which then takes about 3 GB.
 LONGEST_FACTOR = 12_000
+THREADED_SIDE = 2_500
 SCOUTING_STEPS = 300
 MOST_STEPS = 200_000
 # With a larger error than this, first-order steps have said little of the supports.
 ROUGH = 1.0
 # The methods see payoffs clipped to this many times the typical one, so that squares cannot overflow.
 CLIP = 1e30
+# A value this many stakes from the centre is worth a new centre.
 OFFSET = 100
 
 Method = Iterable[Play]
@@ -39,7 +45,9 @@ def best_play(payoffs: Matrix, watch: Watch, *, whole: bool = False) -> Play:
     """The best play found, which may miss the tolerance. `whole` rules out subgames."""
     if payoffs.shape[0] * payoffs.shape[1] <= MEDIUM:
         payoffs = dense(payoffs)
-    return _Search(payoffs, watch).run(whole)
+    is_short = payoffs.shape[0] * payoffs.shape[1] > TINY and min(payoffs.shape) < THREADED_SIDE
+    with one_blas_thread() if is_short else nullcontext():
+        return _Search(payoffs, watch).run(whole)
 
 
 class _Search:
@@ -60,9 +68,10 @@ class _Search:
                 if play.beats(self.best):
                     self.best = play
                 if play.is_perfect:
-                    break
+                    return play
             if self.best.error <= (SMALL_TOLERANCE if self.cells <= SMALL else TOLERANCE):
-                break
+                return self.best
+        self.watch.tick()
         return self.best
 
     def _methods(self, whole: bool) -> Iterator[Method]:
@@ -81,8 +90,10 @@ class _Search:
             if abs(self.best.value - centre) > OFFSET * self.best.stake:
                 scaled = _standardised(self.payoffs, self.best.value)
                 yield self._finish(follow_central_path(scaled, self.watch))
-        yield self._finish(solve_program(scaled, "dual" if self.cells <= MEDIUM else "interior", self.watch.deadline))
-        if self.cells <= SMALL:
+        method: lp.Method = "dual" if self.cells <= DIRECT_SIMPLEX else "interior"
+        for total in (1e2, 1e4, 1.0):
+            yield self._finish(solve_program(scaled, method, self.watch.deadline, total))
+        if self.cells <= LAST_RESORT:
             yield self._finish(self._round_exact_solution())
 
     def _scout(self, scaled: Matrix) -> Iterator[Method]:
@@ -91,7 +102,7 @@ class _Search:
         descent = descend(scaled.astype(np.float32) if is_dense else scaled, self.watch)
         play = self._advance(descent, SCOUTING_STEPS)
         yield [play]
-        support = min(np.count_nonzero(play.row), np.count_nonzero(play.column))
+        support = min(int(np.count_nonzero(side)) for side in (play.row, play.column))
         if not is_dense:
             # Where a sparse game has structure, HiGHS is far faster. It gets a tenth of what dense algebra would take.
             trial = time.monotonic() + (min(support, LONGEST_FACTOR) / 4000) ** 3

@@ -1,6 +1,6 @@
 """The solution of a matrix game."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Generic, TypeVar
@@ -31,13 +31,13 @@ class MatrixSolution(Generic[Number]):
     def gap(self) -> Number:
         return self.upper - self.lower
 
-    def summary(self) -> str:
-        """The value, the bounds, and a table of the strategies that each player uses."""
+    def summary(self, rows: Sequence[str] | None = None, columns: Sequence[str] | None = None) -> str:
+        """The value, the bounds, and a table of the strategies that each player uses, under any names given."""
         bounds = "exact" if isinstance(self.value, Fraction) else f"between {self.lower!r} and {self.upper!r}"
-        tables = (
-            text_table([{player: label, "probability": _shown(weight)} for label, weight in _used(strategy)])
-            for player, strategy in (("row", self.row), ("column", self.column))
-        )
+        tables = [
+            text_table([{player: label, "probability": _shown(weight)} for label, weight in used])
+            for player, used in (("row", _used(self.row, rows)), ("column", _used(self.column, columns)))
+        ]
         return "\n\n".join([f"value {_shown(self.value, 15)} ({bounds})", *tables])
 
     def __repr__(self) -> str:
@@ -49,11 +49,10 @@ def _shown(number: float | Fraction, digits: int = 10) -> str:
     return str(number) if isinstance(number, Fraction) else f"{number:.{digits}g}"
 
 
-def _used(strategy: Any) -> list[tuple[str, Any]]:
+def _used(strategy: Any, names: Sequence[object] | None = None) -> list[tuple[str, Any]]:
     weights = np.asarray(strategy)
-    places = np.flatnonzero(weights)
-    labels: Iterable[object] = strategy.index[places] if hasattr(strategy, "index") else places
-    return list(zip(map(str, labels), weights[places], strict=True))
+    labels = names or getattr(strategy, "index", range(len(weights)))
+    return [(str(labels[place]), weights[place]) for place in np.flatnonzero(weights).tolist()]
 
 
 def _brief(strategy: Any) -> str:

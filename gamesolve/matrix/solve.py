@@ -19,7 +19,7 @@ from gamesolve.matrix.solution import MatrixSolution
 from gamesolve.matrix.watch import Watch
 from gamesolve.progress import progress_bar
 
-MOST_EXACT_PAYOFFS = 10_000
+MOST_EXACT_PAYOFFS = 40_000
 # Payoffs are brought within 2 to the power of ± this, so that sums neither overflow nor vanish.
 SAFE_EXPONENT = 900
 
@@ -41,7 +41,7 @@ def solve_matrix(
     `upper` = max Ay are recomputed from it. They differ by at most 1e-9 of the payoffs in play, or `SolverError`
     is raised.
 
-    `exact` gives fractions, for up to 10,000 payoffs. `time_limit` is in seconds, and raises `TimeLimitError`.
+    `exact` gives fractions, for up to 40,000 payoffs. `time_limit` is in seconds, and raises `TimeLimitError`.
     A long solve shows its progress on a terminal, unless `progress` says otherwise.
     """
     deadline = time.monotonic() + (np.inf if time_limit is None else as_number(time_limit, "time_limit", 0))

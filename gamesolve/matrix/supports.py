@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from gamesolve.arrays import Floats
 from gamesolve.matrix.play import EPSILON, Matrix, Strategies, dense, rounding, spread, subgame
@@ -27,12 +27,19 @@ def equalise(payoffs: Matrix, row: Floats, column: Floats) -> Strategies:
     return spread(_equalising(-block.T, y, x), rows, len(row)), spread(_equalising(block, x, y), columns, len(column))
 
 
+def lower_gram(matrix: Floats) -> Floats:
+    """The lower triangle of MMᵀ."""
+    if matrix.flags.f_contiguous:
+        return np.asarray(blas.dsyrk(1.0, matrix, lower=1))
+    return np.asarray(blas.dsyrk(1.0, matrix.T, trans=1, lower=1))
+
+
 def cholesky(gram: Floats) -> Solver:
-    """Factorise a positive semidefinite matrix, whose diagonal is raised just enough to allow it."""
+    """Factorise a positive semidefinite matrix from its lower triangle, with the diagonal raised as needed."""
     diagonal = gram.diagonal().copy()
     for ridge in EPSILON * 30.0 ** np.arange(1, 12):
         np.fill_diagonal(gram, diagonal * (1 + ridge))
-        factor, failed = lapack.dpotrf(gram.T, lower=True, clean=False)
+        factor, failed = lapack.dpotrf(gram, lower=True, clean=False)
         if not failed:
             break
     return lambda right_side: np.asarray(lapack.dpotrs(factor, right_side, lower=True)[0])
@@ -64,5 +71,5 @@ def _least_solution(system: Floats) -> Solver:
         factor, pivots, singular = lapack.dgetrf(system.T)
         if not singular and lapack.dgecon(factor, 1.0)[0] > LEAST_RECIPROCAL_CONDITION:
             return lambda right_side: np.asarray(lapack.dgetrs(factor, pivots, right_side, trans=1)[0])
-    solve = cholesky(system @ system.T)
+    solve = cholesky(lower_gram(system))
     return lambda right_side: solve(right_side) @ system
