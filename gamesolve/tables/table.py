@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from gamesolve.arrays import Bools, Floats, Ints
 from gamesolve.errors import InputError
@@ -107,11 +108,12 @@ class Table:
         encoded = stripped(self.cells(column)).dictionary_encode()
         return encoded.indices.to_numpy().astype(np.int64), encoded.dictionary.to_pylist()
 
-    def groups(self, columns: Sequence[ColumnKey]) -> tuple[Ints, Ints]:
+    def groups(self, columns: Sequence[ColumnKey], *, ignore_case: bool = False) -> tuple[Ints, Ints]:
         """Number the distinct rows of these columns in order of appearance: each row's group, and its first row."""
         codes = np.zeros(len(self), dtype=np.int64)
         for position, column in enumerate(columns):
-            own = stripped(self.cells(column)).dictionary_encode()
+            text = stripped(self.cells(column))
+            own = (pc.utf8_lower(text) if ignore_case else text).dictionary_encode()
             if position:
                 own = pa.array(codes * len(own.dictionary) + own.indices.to_numpy()).dictionary_encode()
             codes = own.indices.to_numpy().astype(np.int64)
@@ -161,6 +163,12 @@ class Table:
 
     def select(self, rows: Ints | Bools | slice | Sequence[int]) -> "Table":
         return replace(self, rows=self.rows[rows if isinstance(rows, slice) or len(rows) else slice(0)])
+
+    def without_header(self) -> "Table":
+        """The same text table, with its header as the first row of data."""
+        pairs = zip(self.header or (), self.body, strict=True)
+        body = [pa.concat_arrays([pa.array([cell], TEXT), column]) for cell, column in pairs]
+        return from_grid(self.name, body, None, self.origin)
 
     def number(self, row: int) -> int:
         """A row's number as a spreadsheet shows it."""

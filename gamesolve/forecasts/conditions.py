@@ -1,0 +1,95 @@
+"""Simple conditions on a table's rows, such as `round=2`, `version!=lite,classic` or `score1>score2`."""
+
+import operator
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from gamesolve.arrays import Floats
+from gamesolve.errors import InputError
+from gamesolve.forecasts.units import typed_number
+from gamesolve.tables import Table
+from gamesolve.tables.numbers import MISSING
+from gamesolve.tables.table import listed
+
+_CONDITION = re.compile(r"(.+?)(==|!=|<=|>=|=|<|>)(.*)", re.DOTALL)
+_ORDERS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+
+
+def is_condition(table: Table, text: str) -> bool:
+    return table.find(text) is None and _CONDITION.fullmatch(text) is not None
+
+
+def columns_in(table: Table, condition: str) -> list[int]:
+    column, sign, right = _parts(table, condition)
+    other = _other_column(table, sign, right)
+    return [column] if other is None else [column, other]
+
+
+def holds(table: Table, condition: str) -> Floats:
+    """For each row: 1 if the condition holds, 0 if it does not, and NaN if a cell that it needs is empty."""
+    column, sign, right = _parts(table, condition)
+    if sign not in _ORDERS:
+        equal = _equals(table, column, right)
+        return 1 - equal if sign == "!=" else equal
+    if _ISO_DATE.fullmatch(right):
+        left, bound = _days(table, column), np.array(float(right.replace("-", "")))
+    elif (other := _other_column(table, sign, right)) is not None:
+        left, bound = table.numbers([column, other]).T
+    elif np.isfinite(number := typed_number(right)):
+        left, bound = table.numbers([column])[:, 0], np.array(number)
+    else:
+        raise InputError(f"in {condition!r}, {right!r} is not a number, a date such as 2024-01-31, or a column")
+    return np.where(np.isnan(left) | np.isnan(bound), np.nan, _ORDERS[sign](left, bound))
+
+
+def filtered(table: Table, condition: str) -> Table:
+    """The rows that meet a condition. An empty cell differs from every value, and is neither above nor below any."""
+    column, sign, _ = _parts(table, condition)
+    truth = holds(table, condition)
+    kept = table.select(truth != 0 if sign == "!=" else truth == 1)
+    if not len(kept):
+        raise table.error(None, column, f"no row has {condition}; it holds {listed(table.distinct(column)[1], 10)}")
+    return kept
+
+
+def _parts(table: Table, condition: str) -> tuple[int, str, str]:
+    if not (parts := _CONDITION.fullmatch(condition)):
+        raise InputError(f"{condition!r} is not a condition such as round=2, version!=lite or score1>score2")
+    return table.column(parts[1].strip()), parts[2], parts[3].strip().strip("'\"")
+
+
+def _other_column(table: Table, sign: str, right: str) -> int | None:
+    return table.find(right) if sign in _ORDERS and np.isnan(typed_number(right)) else None
+
+
+def comparable(text: str) -> str:
+    """A label without its letter case, and a whole number without the decimals that a spreadsheet gave it."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", text.strip()).casefold()
+
+
+def _equals(table: Table, column: int, right: str) -> Floats:
+    """Whether each cell is the text `right`, or else one of the values that it lists between commas."""
+    codes, texts = table.distinct(column)
+    labels = [comparable(text) for text in texts]
+    wanted = {comparable(right)} if comparable(right) in labels else set(map(comparable, right.split(",")))
+    if len(wanted) > 1 and (absent := wanted.difference(labels)):
+        raise table.error(None, column, f"no row has {min(absent)!r}; it holds {listed(texts, 10)}")
+    return np.array([1.0 if label in wanted else np.nan if label in MISSING else 0.0 for label in labels])[codes]
+
+
+def _days(table: Table, column: int) -> Floats:
+    """Dates as numbers in the same order."""
+    codes, texts = table.distinct(column)
+    for code, text in enumerate(texts):
+        if text and not _ISO_DATE.match(text):
+            raise table.error(int((codes == code).argmax()), column, f"{text!r} is not a date written as 2024-01-31")
+    return np.array([float(text[:10].replace("-", "") or "nan") for text in texts])[codes]

@@ -1,0 +1,227 @@
+"""Tables of forecasts: wide, with a column for each forecaster, or long, with a row for each answer."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from gamesolve.arrays import Floats, Ints
+from gamesolve.errors import InputError
+from gamesolve.files import PathLike
+from gamesolve.forecasts import columns as guess
+from gamesolve.forecasts.conditions import columns_in, filtered, is_condition
+from gamesolve.forecasts.outcomes import event_outcomes, joined_outcomes
+from gamesolve.forecasts.panel import Panel
+from gamesolve.forecasts.units import in_fractions
+from gamesolve.tables import Table, from_columns, read_table, write_table
+from gamesolve.tables.cells import is_blank
+from gamesolve.tables.table import listed
+
+Names = str | Sequence[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The table behind a panel. `keys` are the columns that tell events apart.
+
+    In a long table, `events` holds each row's event and each event's first row. In a wide one, a row is an event.
+    """
+
+    table: Table
+    keys: Sequence[int]
+    events: tuple[Ints, Ints] | None
+    outcome: str | None
+    answers: Table | None
+
+    @property
+    def event_rows(self) -> Table:
+        return self.table if self.events is None else self.table.select(self.events[1])
+
+    def outcomes(self) -> Floats:
+        """Each event's outcome: 1, 0, or NaN while it is unresolved."""
+        if self.answers is None:
+            return self._own_outcomes(self.outcome)
+        joined = joined_outcomes(self.event_rows, self.keys, self.answers, self.outcome)
+        column = self.table.find(self.outcome or guess.OUTCOME_NAMES[0])
+        if column is None:
+            return joined
+        own = self._own_outcomes(self.table.names[column])
+        if (differs := own == 1 - joined).any():
+            raise self.event_rows.error(int(differs.argmax()), column, f"this conflicts with {self.answers.name}")
+        return np.where(np.isnan(joined), own, joined)
+
+    def write(
+        self, path: PathLike, added: Mapping[str, Floats], *, per_event: bool = False, inputs: Sequence[PathLike] = ()
+    ) -> None:
+        """Write the table with new columns that hold a value for each event, or only one row for each event."""
+        if per_event:
+            rows = self.event_rows
+            labels = {rows.names[key]: rows.cells(key) for key in self.keys} or {"row": rows.rows + rows.first_number}
+            write_table(path, labels, added=added, inputs=[*inputs, *filter(None, [rows.origin.path])])
+        else:
+            spread = {name: own if self.events is None else own[self.events[0]] for name, own in added.items()}
+            write_table(path, self.table, added=spread, inputs=inputs)
+
+    def _own_outcomes(self, outcome: str | None) -> Floats:
+        if self.events is not None:
+            return event_outcomes(self.table, outcome, self.events[0])
+        events = np.arange(len(self.table))
+        if self.keys:
+            unnamed = np.all([is_blank(self.table.cells(key)) for key in self.keys], axis=0)
+            events = np.where(unnamed, len(events) + events, self.table.groups(self.keys)[0])
+        return event_outcomes(self.table, outcome, events)[events]
+
+
+def read(
+    source: Any,
+    *,
+    columns: Names = (),
+    event: Names = (),
+    forecaster: str | None = None,
+    probability: str | None = None,
+    where: Names = (),
+    unit: str | None = None,
+    outcome: str | None = None,
+    outcomes: Any = None,
+    outcomes_sheet: str | int | None = None,
+    **options: Any,
+) -> Panel:
+    """Read forecasts from a file, from standard input ("-") or from a DataFrame.
+
+    A wide table has the forecasters' `columns`. A long one has `event`, `forecaster` and `probability`. Columns with
+    usual names need not be given. `where` holds conditions such as "round=2", and `unit` is "percent" or "fraction".
+    `outcome` is a column or a condition such as "score1>score2", in this table or in the table `outcomes`.
+    Other options go to `gamesolve.tables.read_table`.
+    """
+    table = _as_table(source, "the forecasts", options)
+    answers = None
+    if outcomes is not None or outcomes_sheet is not None:
+        own_options = {"sheet": outcomes_sheet, "encoding": options.get("encoding", "utf-8")}
+        answers = _as_table(source if outcomes is None else outcomes, "the outcomes", own_options)
+    if not (columns or forecaster or probability) and guess.first_row_is_data(table):
+        table = table.without_header()
+    for own in (table, answers):
+        if own is not None and not len(own):
+            raise InputError(f"{own.name} has no rows below its header")
+    for condition in _listed(where):
+        table = filtered(table, condition)
+    guess.refuse_totals(table)
+    keys = _named_columns(table, event) or _usual_keys(table, answers)
+    origin = Source(table, keys, None, outcome, answers)
+    if columns and (forecaster or probability):
+        raise InputError("--columns is for a wide table, and --forecaster and --probability for a long one; give one")
+    who = table.column(forecaster) if forecaster else table.find(*guess.FORECASTER_NAMES)
+    said = table.column(probability) if probability else table.find(*guess.PROBABILITY_NAMES)
+    if (
+        forecaster
+        or probability
+        or (not columns and who is not None and said is not None and _holds_labels(table, who))
+    ):
+        if not keys or who is None or said is None:
+            absent = "--event" if not keys else "--forecaster" if who is None else "--probability"
+            raise InputError(f"{table.name}: name a column with {absent}; its columns are {listed(table.names)}")
+        return _long_panel(origin, who, said, unit)
+    taken = {*_named_columns(table, event), *_outcome_columns(table, outcome, answers)}
+    chosen = _named_columns(table, columns) or guess.forecast_columns(table, taken)
+    names = [table.names[column] or f"column {column + 1}" for column in chosen]
+    for name in names:
+        table.find(name)  # Refuses a forecaster who has two columns.
+    panel = Panel.from_matrix(_probabilities(table, chosen, unit), names)
+    return replace(panel, source=origin, named=table.headed)
+
+
+def _listed(names: Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else [str(name) for name in names]
+
+
+def _as_table(source: Any, name: str, options: Mapping[str, Any]) -> Table:
+    if isinstance(source, str | os.PathLike):
+        return read_table(source, **options)
+    if not isinstance(source, Table) and not hasattr(source, "items"):
+        raise InputError(f"{name} must be a file or a DataFrame, not {type(source).__name__}")
+    return source if isinstance(source, Table) else from_columns(source, name)
+
+
+def _named_columns(table: Table, names: Names) -> list[int]:
+    """Columns by name. One text may list several between commas."""
+    split = [part for name in _listed(names) for part in ([name] if table.find(name) is not None else name.split(","))]
+    found = [table.column(name) for name in split]
+    if len(set(found)) < len(found):
+        raise InputError(f"a column is named twice in {listed(split)}")
+    return found
+
+
+def _usual_keys(table: Table, answers: Table | None) -> list[int]:
+    """The column with a usual name for events, or else the one name that the two tables share."""
+    names = [name for name in guess.EVENT_NAMES if answers is None or answers.find(name) is not None]
+    if (column := table.find(*names)) is not None:
+        return [column]
+    shared = [index for index, name in enumerate(table.names) if name and answers and answers.find(name) is not None]
+    return shared if len(shared) == 1 else []
+
+
+def _outcome_columns(table: Table, outcome: str | None, answers: Table | None) -> list[int]:
+    if answers is not None:
+        return [index for index, name in enumerate(table.names) if answers.find(name) is not None]
+    if outcome is not None and is_condition(table, outcome):
+        return columns_in(table, outcome)
+    return [] if (column := guess.find_outcome(table, outcome)) is None else [column]
+
+
+def _holds_labels(table: Table, column: int) -> bool:
+    return not guess.has_fraction(table.select(slice(200)).parse([column]).values)
+
+
+def _probabilities(table: Table, columns: Sequence[int], unit: str | None) -> Floats:
+    def refuse(row: int, position: int, fault: str) -> InputError:
+        return table.error(row, columns[position], f"{table.cell(row, columns[position])!r} {fault}")
+
+    parsed = table.parse(columns)
+    table.refuse_bad(parsed.bad, columns)
+    headed = [guess.says_percent(table.names[column]) for column in columns]
+    return in_fractions(parsed.values, parsed.percent, headed, unit, refuse)
+
+
+def _long_panel(origin: Source, who: int, said: int, unit: str | None) -> Panel:
+    table = origin.table
+    values = _probabilities(table, [said], unit)[:, 0]
+    rows = np.flatnonzero(~np.isnan(values))
+    events, first_rows = _labelled_groups(table, origin.keys, rows)
+    people, introductions = _labelled_groups(table, [who], rows)
+    cells = events[rows] * len(introductions) + people[rows]
+    order = np.argsort(cells, kind="stable")
+    rows = rows[order]
+    if (repeated := np.flatnonzero(np.diff(cells[order]) == 0)).size:
+        place = repeated[rows[repeated + 1].argmin()]
+        raise _answered_twice(table, rows[place], rows[place + 1], who, said)
+    # Someone who is listed but never answers is no forecaster.
+    active = np.bincount(people[rows], minlength=len(introductions)) > 0
+    names = tuple(table.select(introductions[active]).text(who))
+    counts = np.bincount(events[rows], minlength=len(first_rows))
+    source = replace(origin, events=(events, first_rows))
+    return Panel(names, values[rows], (np.cumsum(active) - 1)[people[rows]], counts, source=source)
+
+
+def _labelled_groups(table: Table, columns: Sequence[int], answered: Ints) -> tuple[Ints, Ints]:
+    """`Table.groups`, where every answer has a label and no two labels differ only in letter case."""
+    codes, first_rows = table.groups(columns)
+    labels = table.select(first_rows)
+    unlabelled = np.all([is_blank(labels.cells(column)) for column in columns], axis=0)[codes[answered]]
+    if unlabelled.any():
+        raise table.error(answered[unlabelled.argmax()], columns[0], "the cell is empty, but its row has a forecast")
+    folded, firsts = labels.groups(columns, ignore_case=True)
+    if len(firsts) < len(labels):
+        second = int((firsts[folded] != np.arange(len(labels))).argmax())
+        other = f"row {labels.number(firsts[folded[second]])}"
+        raise labels.error(second, columns[0], f"this label differs from the one in {other} only in letter case")
+    return codes, first_rows
+
+
+def _answered_twice(table: Table, first: int, second: int, who: int, said: int) -> InputError:
+    others = (column for column in range(len(table.names)) if column != said)
+    differing = [table.names[column] for column in others if table.cell(first, column) != table.cell(second, column)]
+    advice = f"; the rows differ in {listed(differing, 5)}: choose with --where, or add to --event" if differing else ""
+    fault = f"{table.cell(second, who)!r} answers this event twice, here and in row {table.number(first)}"
+    return table.error(second, who, fault + advice)

@@ -1,0 +1,82 @@
+"""The default scheme: the closest to the plain mean among those within 1% of the least worst-case regret.
+
+`python -m gamesolve.forecasts.mildest` makes the solutions that ship in `defaults/`.
+"""
+
+import warnings
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from gamesolve.forecasts.assumptions import RELATIONS, Assumptions
+from gamesolve.forecasts.choice import ROBUST, of_solution
+from gamesolve.forecasts.pools import ROUNDING, Applied, row_means, unrounded
+from gamesolve.forecasts.store import SHIPPED, audited
+from gamesolve.model.game import Game
+from gamesolve.schemes.smooth import SmoothScheme
+from gamesolve.schemes.solved import SolvedScheme
+from gamesolve.solver.budget import fit_within_budget
+from gamesolve.solver.goal import Goal, spread_forecasts
+from gamesolve.solver.solution import Solution
+from gamesolve.solver.solve import solve
+from gamesolve.solver.watch import Watch
+
+SLACK = 0.01
+
+# As shares of the loss's scale. The first matters where a known base rate makes the least regret 0.
+_LEAST_SLACK, _TOLERANCE = 2e-4, 1e-4
+_DEGREE = 4
+_SOLVE_SECONDS = 60
+
+
+def mildest(game: Game, *, progress: bool | None = None) -> Solution:
+    """A solution whose scheme keeps within the slack both as it is and with 0 and 1 read as rounded.
+
+    Where no such scheme is found, the slack is counted from the least regret that was reached.
+    """
+    with warnings.catch_warnings(action="ignore"):  # Bounds that stay apart show in the guarantee.
+        optimum = solve(
+            game, tol=_TOLERANCE * game.loss.scale * (game.experts - 1), time_limit=_SOLVE_SECONDS, progress=progress
+        )
+    start = SmoothScheme(game.experts).with_degree(_DEGREE, mirrored=game.mirrored)
+    readings = np.asarray, partial(unrounded, rounding=ROUNDING)
+
+    def budget_above(least: float) -> float:
+        return least + max(SLACK * least, _LEAST_SLACK * game.loss.scale)
+
+    with closing(Watch(progress=progress)) as watch:
+        within = partial(fit_within_budget, game, readings=readings, margin=3e-4, watch=watch)
+        found = within(start, near_the_mean(game.experts), budget := budget_above(optimum.lower))
+        if found.regret > budget:
+            found = within(found.scheme, near_the_mean(game.experts), budget_above(found.regret))
+    tol = max(budget, found.regret) - optimum.lower
+    return replace(optimum, scheme=SolvedScheme(game.experts, found.scheme), tol=tol, status="converged", history=())
+
+
+def near_the_mean(experts: int) -> Goal:
+    """Stay close to the plain mean: all over the cube, and as much again where forecasters nearly agree, as most do."""
+    spread = spread_forecasts(experts)
+    agreeing = spread[:, :1] + (spread - spread[:, :1]) / 5
+    rows = np.vstack([spread, agreeing])
+    return Goal(rows, row_means(rows), np.full(len(rows), 1 / len(rows)))
+
+
+def make_defaults() -> None:
+    made = {}
+    for assumptions in map(Assumptions, RELATIONS):
+        for experts in range(2, assumptions.reach + 1):
+            made[assumptions.key(experts)] = mildest(assumptions.game(experts))
+    for path in SHIPPED.glob("*.json"):
+        path.unlink()
+    for name, solution in made.items():
+        solution.save(SHIPPED / f"{name}.json")
+        identity = of_solution(solution, ROBUST).identity
+        for rounding in (0.0, ROUNDING):
+            regret = audited(Applied(ROBUST, solution.scheme, rounding), solution.game, identity, folder=SHIPPED)
+            print(f"{name}, rounding {rounding}: at least {solution.lower:.6f}, by search {regret:.6f}")
+
+
+if __name__ == "__main__":
+    make_defaults()

@@ -1,0 +1,85 @@
+"""Percent or fraction: settled for a whole column, or refused where it could be either."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from gamesolve.arrays import Bools, Floats
+from gamesolve.errors import InputError
+
+UNITS = ("percent", "fraction")
+
+# Makes the error for the cell in this row and column, from what is wrong with it.
+Refusal = Callable[[int, int, str], InputError]
+
+_EITHER = "could be a percentage or a fraction; state which with --unit"
+# Percentages beside fractions are about 100 times as large.
+_LEAST_RATIO = 25
+
+
+def in_fractions(values: Floats, marked: Bools, headed: Sequence[bool], unit: str | None, refuse: Refusal) -> Floats:
+    """Columns of probabilities as fractions.
+
+    The `marked` cells had a percent sign, and are fractions already. `headed` tells for each column whether its name
+    speaks of percent.
+    """
+    if unit not in (None, *UNITS):
+        raise InputError(f"unit must be {' or '.join(map(repr, UNITS))}, not {unit!r}")
+    bare = np.where(marked, np.nan, values) if marked.any() else values
+    _refuse_any((values < 0) | (values > 100), refuse, "is out of range for a probability")
+    if unit is None:
+        in_percent = _percent_columns(bare, marked.any(axis=0), np.array(headed, dtype=np.bool_), refuse)
+    else:
+        in_percent = np.full(values.shape[1], unit == "percent")
+    fractions = np.where(in_percent & ~marked, values / 100, values) if in_percent.any() else values
+    _refuse_any(fractions > 1, refuse, "is out of range for a probability")
+    return fractions
+
+
+def typed_probabilities(texts: Sequence[str], unit: str | None = None) -> Floats:
+    """One event's forecasts as typed on the command line."""
+
+    def refuse(row: int, _: int, fault: str) -> InputError:
+        return InputError(f"forecast {row + 1}: {texts[row]!r} {fault}")
+
+    values = np.array([[typed_number(text)] for text in texts])
+    _refuse_any(~np.isfinite(values), refuse, "is not a probability, such as 0.77 or 77%")
+    marked = np.array([["%" in text] for text in texts])
+    return in_fractions(values, marked, [False], unit, refuse)[:, 0]
+
+
+def typed_number(text: str) -> float:
+    """A number such as 0.3, 0,3 or 30%, or else NaN. Unlike the table reader, this is quick to import."""
+    bare = text.strip().rstrip(",;")
+    try:
+        return float(bare.removesuffix("%").replace(",", ".")) / (100 if bare.endswith("%") else 1)
+    except ValueError:
+        return np.nan
+
+
+def _percent_columns(bare: Floats, has_marks: Bools, headed: Bools, refuse: Refusal) -> Bools:
+    tops = np.fmax.reduce(bare, axis=0, initial=0.0)
+    in_percent: Bools = tops > 1
+    small = ~in_percent & (tops > 0)
+    if in_percent.any():
+        above, below = bare > 1, (bare > 0) & (bare < 1)
+        mixed = in_percent & ~headed & (below.any(axis=0) | (tops.max() <= 2))
+        # Point at the kind that is rarer: it is the likelier slip.
+        rarer = np.where((above.sum(axis=0) <= below.sum(axis=0)) | ~below.any(axis=0), above, below)
+        _refuse_any(rarer & mixed, refuse, f"is out of line with the values around it, and {_EITHER}")
+        means = np.nansum(bare, axis=0) / np.maximum((~np.isnan(bare)).sum(axis=0), 1)
+        unclear = small & (~below.any(axis=0) | (means[in_percent].min() < _LEAST_RATIO * means))
+        if unclear.any():
+            odd_one_out = in_percent if in_percent.sum() <= small.sum() else unclear
+            _refuse_any((bare == tops) & odd_one_out, refuse, f"is out of line with the other columns, and {_EITHER}")
+    for column in np.flatnonzero(small & (headed | has_marks)):
+        own = bare[:, column]
+        if headed[column] or not ((own > 0) & (own < 1)).any():
+            raise refuse(int(np.nanargmax(own)), int(column), _EITHER)
+    return in_percent
+
+
+def _refuse_any(wrong: Bools, refuse: Refusal, fault: str) -> None:
+    if wrong.any():
+        row, column = np.argwhere(wrong)[0]
+        raise refuse(int(row), int(column), fault)
