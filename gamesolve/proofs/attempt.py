@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-import time
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from gamesolve.arrays import Floats
+from gamesolve.errors import InputError
 from gamesolve.proofs.document import Leaf, Split
+from gamesolve.proofs.errors import ProofError
 from gamesolve.proofs.inequalities import Case, Region
 from gamesolve.proofs.multipliers import Fit, Relaxation
+from gamesolve.proofs.upper import check_leaf
 from gamesolve.proofs.witness import Witness, witness
+from gamesolve.proofs.workers import Deadline
 
 
 @dataclass(frozen=True)
@@ -20,15 +24,22 @@ class Attempt:
 
     step: Leaf | Split | None
     worst: Witness | None = None
-    hints: Floats | None = None
+    hints: Floats = field(default_factory=lambda: np.empty(0))
+    obstacle: str = ""
     work: int = 0
 
 
-def attempt(case: Case, bound: float, region: Region, hints: Floats, seconds: float) -> Attempt:
+def attempt(
+    case: Case, bound: float, region: Region, hints: Floats, known: Leaf | Split | None, deadline: Deadline
+) -> Attempt:
+    """A leaf that is `known` from a checkpoint is checked, not trusted."""
     if not case.supports(region):
         return Attempt(Leaf([], []))
+    if isinstance(known, Leaf):
+        with suppress(ProofError, InputError):
+            return Attempt(known, work=check_leaf(case, bound, region, known, deadline))
     relaxation = Relaxation(case, region, bound, hints)
-    found = relaxation.solve(time.time() + seconds)
+    found = relaxation.solve(deadline)
     if isinstance(found, Leaf):
         return Attempt(found, work=relaxation.work)
     fit = relaxation.fit(0.02)
@@ -37,7 +48,17 @@ def attempt(case: Case, bound: float, region: Region, hints: Floats, seconds: fl
         worst = witness(case, region, fit, polish=40)
     hints = fit.heaviest(6)[:, :2].mean(axis=2).ravel()
     step = None if worst.regret > bound or not case.product else _split(relaxation, fit, bound - worst.regret)
-    return Attempt(step, worst, hints, relaxation.work)
+    return Attempt(step, worst, hints, "" if step else _obstacle(fit, worst), relaxation.work)
+
+
+def _obstacle(fit: Fit, worst: Witness) -> str:
+    if fit.margin > -1e-4:
+        return f"it is too close to the worst regret found, {worst.regret!r}; raise it a little"
+    specks = [box for box in fit.heaviest(20) if (box[:2, 0] < box[:2, 1]).any()] or fit.heaviest(1)
+    return (
+        f"intervals cannot bound the formula near the posteriors ({specks[0][0, 0]:.6g}, {specks[0][1, 0]:.6g}). If it is"
+        " 0/0 or ∞/∞ there, rewrite it: for example, with sigmoid and logit in place of odds, or with the fractions cleared"
+    )
 
 
 def _split(relaxation: Relaxation, fit: Fit, room: float) -> Split | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from math import inf, nextafter
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ import numpy as np
 
 from gamesolve.arrays import Floats, Ints
 from gamesolve.proofs import enclosure as arithmetic
+from gamesolve.proofs.document import decimal
 from gamesolve.proofs.enclosure import Value, inlined, kernel
 from gamesolve.proofs.expression import OPERANDS, Expression
 
@@ -30,11 +30,6 @@ class Program(NamedTuple):
     results: Ints
     points: Floats
     values: Floats
-
-
-def decimal(number: float) -> Fraction:
-    """What a number in a formula or a claim stands for: 0.1 is one tenth."""
-    return Fraction(repr(number))
 
 
 def surrounding(number: float) -> tuple[float, float]:

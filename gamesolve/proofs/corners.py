@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gamesolve.proofs.bisection import AXES, compiled, decimal, enclose
+from gamesolve.proofs.bisection import AXES, compiled, enclose
+from gamesolve.proofs.document import decimal
 from gamesolve.proofs.expression import Expression, Graph, Node, interpret
 
 REACH = 2.0**-28
@@ -46,10 +47,11 @@ class _Chart:
         self.graph.table = table
         self.s, self.t, self.one = self.graph.input(0), self.graph.input(1), self.graph.lift(1)
 
-    def range(self, value: Expression) -> tuple[float, float]:
-        box = np.array([[(0, REACH), (0, 1)] + [(0, 0)] * (AXES - 2)], dtype=np.float64)
-        low, high = enclose(compiled([value]), box, np.zeros((1, 0)))[0, 0, :2].tolist()
-        return low, high
+    def range(self, value: Expression, pieces: int = 8192) -> tuple[float, float]:
+        cuts, boxes = np.linspace(0, 1, pieces + 1) ** 2, np.zeros((pieces, AXES, 2))
+        boxes[:, 0, 1], boxes[:, 1, 0], boxes[:, 1, 1] = REACH, cuts[:-1], cuts[1:]
+        found = enclose(compiled([value]), boxes, np.zeros((pieces, 0)))
+        return float(found[:, 0, 0].min()), float(found[:, 0, 1].max())
 
     def number(self, value: Fraction) -> Any:
         """An exact fraction, from digits that floats hold exactly."""
@@ -85,14 +87,15 @@ class _Chart:
         return Germ(sum((a.offset for a in germs), ZERO), sum((a.logs for a in germs), ZERO), power, rest)
 
     def times(self, a: Germ, by: Fraction) -> Germ:
-        return Germ(a.offset * by, a.logs * by, a.power, a.rest * self.number(by) if by and a.rest is not None else None)
+        return Germ(a.offset * by, a.logs * by, a.power, None if a.rest is None else a.rest * self.number(by))
 
     def product(self, a: Germ, b: Germ) -> Germ:
         for own, other in ((a, b), (b, a)):
             if other.rest is None:
                 return self.times(own, other.offset)
-        if a.logs or b.logs:
-            return Germ(ZERO, rest=self.plain(a) * self.plain(b))
+        if a.logs or b.logs or not (a.offset and b.offset):
+            (p, first), (q, second) = self.factored(a), self.factored(b)
+            return Germ(ZERO, ZERO, p + q, first * second)
         both = Germ(ZERO, ZERO, a.power + b.power, self.graph.apply("multiply", a.rest, b.rest))
         return self.sum(self.times(a, b.offset), self.times(b._replace(offset=ZERO), a.offset), both)
 
@@ -125,7 +128,7 @@ class _Chart:
         a, b = operands[-2:]
         pair = (a, b) if operation == "maximum" else (b, a)
         test = self.factored(operands[0] if operation == "where" else self._rewritten("subtract", *pair))[1]
-        low, high = self.range(test)
+        low, high = self.range(test, pieces=16)
         if low > 0 or high <= 0:
             return a if low > 0 else b
         if (a.offset, a.logs) != (b.offset, b.logs):

@@ -1,5 +1,6 @@
 """The certificate as it is stored. docs/proofs.md explains each field."""
 
+from fractions import Fraction
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
@@ -17,6 +18,11 @@ Moderate = Annotated[float, Meta(ge=-1e12, le=1e12)]
 Range = tuple[Probability, Probability]
 Rational = Annotated[str, Meta(pattern=r"^[0-9]{1,2000}(/[1-9][0-9]{0,1999})?$")]
 FamilyName = Literal["Independent", "Blackwell", "IID", "General", "UnknownStates"]
+
+
+def decimal(number: float) -> Fraction:
+    """What a number in a formula or a claim stands for: 0.1 is one tenth."""
+    return Fraction(repr(float(number)))
 
 
 class Part(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -56,6 +56,10 @@ class Graph:
             operation, places = "square", places[:1]
         if operation in ("abs", "square") and (inner := self.nodes[places[0]])[0] == "subtract":
             places = [self._intern("subtract", *sorted(inner[1:])).position]
+        if operation == "maximum" and places[0] == places[1]:
+            return Expression(self, places[0])
+        if operation == "where" and (test := self.nodes[places[0]])[0] == "constant":
+            return Expression(self, places[1 if test[1] > 0 else 2])
         if operation == "where" and places[0] in self.conditions:
             places[0] = self.conditions[places[0]].position
         return self._intern(operation, *places)

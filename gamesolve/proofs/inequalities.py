@@ -13,7 +13,7 @@ import numpy as np
 
 from gamesolve.errors import InputError
 from gamesolve.proofs.bisection import surrounding
-from gamesolve.proofs.document import Range, StatedFamily, StatedGame
+from gamesolve.proofs.document import Range, Split, StatedFamily, StatedGame
 from gamesolve.proofs.scheme import Formula
 
 Number = Any
@@ -83,6 +83,9 @@ class Case:
         )
         states = ((0.0, 1.0), (0.0, 1.0)) if self.hidden_states else ((0.0, 0.0), (1.0, 1.0))
         return Region((max(prior[0], said[0]), min(prior[1], said[1])), *states, said, said, said, said)
+
+    def allows(self, region: Region, split: Split) -> bool:
+        return split.axis in self.axes and bool(getattr(region, split.axis)[0] < split.at < getattr(region, split.axis)[1])
 
     def supports(self, region: Region) -> list[list[Range]]:
         """For each expert, intervals that hold their posteriors. They are none if the region has no structure."""

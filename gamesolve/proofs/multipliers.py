@@ -13,6 +13,7 @@ from gamesolve.proofs.centre import deepest
 from gamesolve.proofs.document import MAX_KNOTS, Leaf
 from gamesolve.proofs.inequalities import Case, Region, Terms
 from gamesolve.proofs.upper import BUDGET, boxes_for, parameters_for, program_for, searched
+from gamesolve.proofs.workers import Deadline
 
 _ROUNDS = 60
 _GLANCE = 400  # boxes between two pairs of knots in a first pass, which finds most failures
@@ -121,7 +122,7 @@ class Relaxation:
         self._sample_grid(new, np.union1d(self._coarse, new))
         return True
 
-    def check(self, fit: Fit, budget: int, deadline: float) -> Leaf | bool:
+    def check(self, fit: Fit, budget: int, deadline: Deadline) -> Leaf | bool:
         """A leaf if the multipliers pass. Otherwise sample where they fail, and say whether that may help."""
         # Short decimals keep the file small. Asking for some slack lets the check pass on any machine.
         slack = fit.margin * self.scale
@@ -144,7 +145,7 @@ class Relaxation:
             roots, parameters = roots[unfinished], parameters[unfinished]
         return False if unfinished else Leaf(self.knots.tolist(), multipliers.tolist(), tilts)
 
-    def solve(self, deadline: float) -> Leaf | Fit:
+    def solve(self, deadline: Deadline) -> Leaf | Fit:
         """A leaf, or else the last fit."""
         deficits, first = [], 0.0
         budget = BUDGET // (40 if self.case.hidden_states else 2)
@@ -164,9 +165,9 @@ class Relaxation:
 
 
 def _within(boxes: Floats, roots: Floats) -> Floats:
-    """Boxes that failed, kept off the ends that their roots omit."""
+    """Boxes that failed. Those that are points stay off the ends that their roots omit."""
     inner = boxes.copy()
-    open_ = roots[:, :2, :1] < roots[:, :2, 1:]
+    open_ = (roots[:, :2, :1] < roots[:, :2, 1:]) & (boxes[:, :2, :1] == boxes[:, :2, 1:])
     inner[:, :2] = np.where(open_, boxes[:, :2].clip(1e-60, 1 - 2.0**-53), boxes[:, :2])
     return inner
 

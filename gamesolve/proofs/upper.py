@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gamesolve.arrays import Floats, Ints
-from gamesolve.errors import InputError, TimeLimitError
+from gamesolve.errors import InputError
 from gamesolve.proofs.bisection import AXES, PASSED, Program, compiled, search
 from gamesolve.proofs.document import Leaf, Range, Split
 from gamesolve.proofs.errors import ProofError
 from gamesolve.proofs.expression import Graph
 from gamesolve.proofs.inequalities import Case, Region, Terms
+from gamesolve.proofs.workers import Deadline
 
 BUDGET = 4_000_000  # boxes between two pairs of knots
 _STRIDE = 20_000  # boxes between two looks at the clock
@@ -30,7 +30,7 @@ def regions(case: Case, steps: Sequence[Split | Leaf]) -> list[tuple[Region, Lea
         region = pending.pop()
         if isinstance(step, Leaf):
             leaves.append((region, step))
-        elif step.axis in case.axes and getattr(region, step.axis)[0] < step.at < getattr(region, step.axis)[1]:
+        elif case.allows(region, step):
             pending += reversed(region.halves(step.axis, step.at))
         else:
             raise ProofError(f"the region with {region} cannot be split at {step.axis[:20]} = {step.at}")
@@ -90,20 +90,19 @@ class Outcome(NamedTuple):
 
 
 def searched(
-    program: Program, boxes: Floats, parameters: Floats, floor: float, budget: int, deadline: float
+    program: Program, boxes: Floats, parameters: Floats, floor: float, budget: int, deadline: Deadline
 ) -> Iterator[Outcome]:
-    """Bisect all boxes, a stretch at a time. `deadline` is a reading of `time.time`."""
+    """Bisect all boxes, a stretch at a time."""
     boxes, start = boxes.copy(), 0
     while start < len(boxes):
-        if time.time() > deadline:
-            raise TimeLimitError("the time ran out")
+        deadline.check()
         statuses, work = search(program, boxes[start:], parameters[start:], floor, budget, _STRIDE).T
         failed = np.flatnonzero(statuses != PASSED)
         yield Outcome(boxes[start + failed], statuses[failed], start + failed, int(work.sum()))
         start += len(statuses)
 
 
-def check_leaf(case: Case, bound: float, region: Region, leaf: Leaf, deadline: float) -> int:
+def check_leaf(case: Case, bound: float, region: Region, leaf: Leaf, deadline: Deadline) -> int:
     """Raise unless the inequalities hold throughout the region. Return the number of boxes that this took."""
     if not case.supports(region):
         return 0

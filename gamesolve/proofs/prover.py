@@ -1,0 +1,103 @@
+"""The entry point that proves bounds."""
+
+from __future__ import annotations
+
+from concurrent.futures import Executor
+from math import ceil, floor, log10
+from typing import Any, get_args
+
+import gamesolve
+from gamesolve.arrays import as_number
+from gamesolve.errors import InputError
+from gamesolve.files import PathLike
+from gamesolve.model.benchmark import BENCHMARKS
+from gamesolve.model.family import Family
+from gamesolve.model.game import Game, as_game
+from gamesolve.model.loss import LOSSES
+from gamesolve.model.mixture import Mixture
+from gamesolve.model.regret import Scheme
+from gamesolve.proofs.certificate import Certificate
+from gamesolve.proofs.document import FORMAT, VERSION, FamilyName, StatedFamily, StatedGame, Stored, UpperProof
+from gamesolve.proofs.errors import FalseBoundError
+from gamesolve.proofs.inequalities import check_provable
+from gamesolve.proofs.rational import lower_proof
+from gamesolve.proofs.tracing import trace
+from gamesolve.proofs.tree import Tree
+from gamesolve.proofs.workers import Deadline, running
+from gamesolve.solver.solution import Solution
+
+
+def certify(
+    subject: Scheme | Solution | Mixture,
+    game: Game | Family | None = None,
+    bound: float | None = None,
+    *,
+    adversary: Mixture | None = None,
+    executor: Executor | None = None,
+    checkpoint: PathLike | None = None,
+    time_limit: float | None = None,
+    progress: bool | None = None,
+) -> Certificate:
+    """Prove bounds over the whole continuous family.
+
+    For a scheme, prove that its regret is at most `bound`, which defaults to a little above its worst case. For a
+    mixture, prove that no scheme does better than it forces. For a solution, or a scheme with an `adversary`, prove
+    both. Raises `FalseBoundError`, which holds a structure, if the bound is false; `TimeLimitError` after `time_limit`
+    seconds; and `ProofError` if the bound is neither proved nor refuted.
+
+    The work runs on all cores, or on `executor`. It is kept in the file `checkpoint`, from which a later call resumes.
+    `progress` defaults to showing on a terminal only.
+    """
+    deadline = Deadline(time_limit)
+    bound = None if bound is None else as_number(bound, "bound", -1e6, 1e6)
+    if not isinstance(adversary, Mixture | None):
+        raise InputError(f"adversary must be a Mixture, not {type(adversary).__name__}")
+    game = as_game(subject.game if isinstance(subject, Solution) and game is None else game)
+    stated = stated_game(game)
+    if isinstance(subject, Mixture):
+        if bound is not None or adversary is not None:
+            raise InputError("a mixture proves the lower bound that it gives; pass neither bound nor adversary with it")
+        return Certificate(Stored(FORMAT, VERSION, stated, lower_proof(stated, subject, deadline)))
+    check_provable(stated)
+    scheme = subject
+    if isinstance(subject, Solution):
+        scheme, adversary = subject.scheme, adversary or subject.adversary
+    formula = trace(scheme)
+    lower = adversary and lower_proof(stated, adversary, deadline)
+    with running(executor, deadline) as pool:
+
+        def prove(claim: float) -> UpperProof:
+            return Tree(stated, formula, claim, checkpoint).grow(pool, deadline, progress)
+
+        if bound is not None:
+            return Certificate(Stored(FORMAT, VERSION, stated, lower, prove(bound)))
+        own = isinstance(subject, Solution) and game == subject.game
+        worst = subject.upper if own else gamesolve.worst_case(scheme, game).regret
+        while True:
+            try:
+                return Certificate(Stored(FORMAT, VERSION, stated, lower, prove(_just_above(worst, stated))))
+            except FalseBoundError as missed:  # the proof is a better search
+                worst = missed.regret
+
+
+def _just_above(worst: float, game: StatedGame) -> float:
+    """A short decimal with enough room for a quick proof."""
+    if not abs(worst) < 1e6:
+        raise InputError("the scheme's regret is unbounded in this game")
+    hard = any(family.name == "UnknownStates" for family in game.families)
+    room = max(worst, 0.02) * (1e-2 if hard else 1e-4)
+    digits = -floor(log10(room))
+    return round(ceil((worst + room) * 10**digits) / 10**digits, digits)
+
+
+def stated_game(game: Game) -> StatedGame:
+    """The game as data, if proofs can speak of it."""
+    names, families = get_args(FamilyName), []
+    members: Any = game.family.members
+    for family in members:
+        if (name := type(family).__name__) not in names or type(family) is not getattr(gamesolve, name):
+            raise InputError(f"proofs cover the families {', '.join(names)} and their unions, not {name}")
+        families.append(StatedFamily(name, family.experts, family.prior, family.forecasts, getattr(family, "signals", None)))  # type: ignore[arg-type]
+    if game.loss not in LOSSES.values() or game.benchmark not in BENCHMARKS.values():
+        raise InputError(f"proofs cover the losses {', '.join(LOSSES)} and the benchmarks {', '.join(BENCHMARKS)}")
+    return StatedGame(families, game.loss.name, game.benchmark.name)  # type: ignore[arg-type]

@@ -1,0 +1,51 @@
+"""Where the work runs, and for how long."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from math import inf
+
+from gamesolve.arrays import as_number
+from gamesolve.errors import InputError, TimeLimitError
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Deadline:
+    """A time of day, so that it means the same in another process."""
+
+    def __init__(self, time_limit: float | None = None) -> None:
+        self.limit = inf if time_limit is None else as_number(time_limit, "time_limit", 0)
+        self.at = time.time() + self.limit
+
+    def check(self) -> None:
+        if time.time() >= self.at:
+            raise TimeLimitError(f"the time limit of {self.limit:g} s ran out")
+
+    @property
+    def left(self) -> float:
+        """Seconds to wait for a result before looking up again."""
+        return min(max(self.at - time.time(), 0.0), 0.5)
+
+
+@contextmanager
+def running(executor: Executor | None, deadline: Deadline) -> Iterator[Executor]:
+    """The given executor, or a thread for each core. The kernels release the interpreter's lock."""
+    if executor is not None:
+        if not isinstance(executor, Executor):
+            advice = "for a Dask client, pass client.get_executor()"
+            raise InputError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}; {advice}")
+        yield executor
+        return
+    threads = ThreadPoolExecutor(CORES)
+    try:
+        yield threads
+    except BaseException:
+        deadline.at = -inf  # stops the work in hand
+        raise
+    finally:
+        threads.shutdown(cancel_futures=True)
