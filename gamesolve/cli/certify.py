@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> Report:
         adversary=gs.load(arguments.adversary).adversary if arguments.adversary else None,
         checkpoint=checkpoint,
         time_limit=arguments.time_limit,
-        progress=not arguments.quiet,
+        progress=False if arguments.quiet else None,
     )
     if checkpoint:
         certificate.save(arguments.save, inputs=inputs)

@@ -16,6 +16,7 @@ from gamesolve.proofs.upper import BUDGET, boxes_for, parameters_for, program_fo
 from gamesolve.proofs.workers import Deadline
 
 _ROUNDS = 60
+_SPECK = 1e-8
 _GLANCE = 400  # boxes between two pairs of knots in a first pass, which finds most failures
 
 
@@ -130,14 +131,20 @@ class Relaxation:
         multipliers, tilts = fit.multipliers.round(digits) + 0.0, fit.tilts.round(digits).tolist()
         roots = boxes_for(self.case, self.region, self.knots)
         parameters = parameters_for(roots, self.knots, multipliers, tilts)
-        for allowed in (_GLANCE, budget):
+        for allowed, least in ((_GLANCE, slack / 3), (30 * _GLANCE, slack / 8), (budget, slack / 32)):
             failures, unfinished = [], []
-            for outcome in searched(self.program, roots, parameters, slack / 32, allowed, deadline):
+            for outcome in searched(self.program, roots, parameters, least, allowed, deadline):
                 self.work += outcome.work
                 failed = outcome.statuses == FAILED
                 failures += list(_within(outcome.boxes[failed], roots[outcome.places[failed]]))
                 unfinished += outcome.places[~failed].tolist()
-                if allowed == budget and (failures or unfinished):
+                # Where the search bogs down, the slack may be all but gone, or the scheme wild within a speck.
+                stuck = outcome.boxes[~failed]
+                speck = (np.diff(stuck) < _SPECK).all(axis=1, keepdims=True)
+                stuck = np.where(speck, stuck, stuck.mean(axis=2, keepdims=True))
+                there = enclose(self.program, stuck, parameters[outcome.places[~failed]])[:, :, 0].min(axis=1)
+                failures += list(stuck[there < slack / 2])
+                if (allowed > _GLANCE and failures) or (allowed == budget and unfinished):
                     break
             if failures:
                 self.sample(np.array(failures))
@@ -148,7 +155,7 @@ class Relaxation:
     def solve(self, deadline: Deadline) -> Leaf | Fit:
         """A leaf, or else the last fit."""
         deficits, first = [], 0.0
-        budget = BUDGET // (40 if self.case.hidden_states else 2)
+        budget = BUDGET // (8 if self.case.product else 2)
         for _ in range(_ROUNDS):
             fit = self.fit(0.3)
             if fit.margin > 1e-13:
