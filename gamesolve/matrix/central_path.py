@@ -48,8 +48,8 @@ def follow_central_path(payoffs: Matrix, watch: Watch) -> Iterator[Strategies]:
         share = weights @ regrets / newton.stake
         settled, square = np.array_equal(used, last_used), used[:height].sum() == used[height:].sum()
         # The stake itself may vanish with the gap, and then only long steps show that the end is near.
-        ripe = settled or square if share < CLOSE else settled and reach > 0.9
-        if ripe and (share < VERY_CLOSE or not np.array_equal(used, tried)):
+        ripe = settled and (reach > 0.9 or (square and share < CLOSE))
+        if share < VERY_CLOSE or (ripe and not np.array_equal(used, tried)):
             tried = used
             yield (weights * used)[:height], (weights * used)[height:]
         if share < VERY_CLOSE:

@@ -71,11 +71,11 @@ class _Side:
         used = self.strategy > 0
         for _ in range(len(start)):
             rates = self.rates * used
-            threshold = (rates @ levels - 1) / rates.sum()
+            threshold = float((rates @ levels - 1) / rates.sum())
             used, last = levels > threshold, used
             if np.array_equal(used, last):
                 break
-        self.strategy = rates * (levels - threshold)
+        self.strategy = np.asarray(rates * (levels - threshold))
         return self.strategy
 
 

@@ -70,7 +70,7 @@ def _dense_entries(payoffs: Any, labels: Sequence[Any] | None) -> NDArray[Any]:
     _check_shape(array.shape)
     if np.ma.is_masked(payoffs):
         row, column = np.argwhere(payoffs.mask)[0]
-        raise _bad_payoff("masked", row, column, labels)
+        raise _bad_payoff(None, row, column, labels)
     if array.dtype.kind in "cmM":
         raise InputError(f"payoffs must be real numbers, not {array.dtype}")
     if array.dtype.kind in "biuf" and array.dtype.itemsize <= 8:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import sparse
 
 from gamesolve.errors import SolverError
 from gamesolve.lp import Method, Program
-from gamesolve.matrix.play import Matrix, Strategies
+from gamesolve.matrix.play import Matrix, Sparse, Strategies
 
 # About one is usual. Far more means that HiGHS is cycling.
 PIVOTS_PER_STRATEGY = 20
+WIDEST_BAND = 400
 
 
 def solve_program(payoffs: Matrix, method: Method, deadline: float, total: float = 100.0) -> Iterator[Strategies]:
@@ -28,3 +30,13 @@ def solve_program(payoffs: Matrix, method: Method, deadline: float, total: float
     except SolverError:
         return
     yield -optimum.duals[:height], optimum.values[:width]
+
+
+def is_banded(payoffs: Sparse) -> bool:
+    """Whether some order of the strategies puts all payoffs near the diagonal, which keeps HiGHS's factors sparse."""
+    from scipy.sparse.csgraph import reverse_cuthill_mckee
+
+    graph: Sparse = sparse.block_array([[None, payoffs], [payoffs.T, None]], format="csr")
+    position = reverse_cuthill_mckee(graph, symmetric_mode=True).argsort()
+    starts, ends = graph.nonzero()
+    return bool(np.abs(position[starts] - position[ends]).max() <= WIDEST_BAND)

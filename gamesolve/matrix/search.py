@@ -13,7 +13,7 @@ from gamesolve.matrix.exact import as_fractions, solve_exactly
 from gamesolve.matrix.first_order import descend
 from gamesolve.matrix.generation import LEAST_BATCH, generate
 from gamesolve.matrix.play import TOLERANCE, Matrix, Play, Strategies, assess, dense
-from gamesolve.matrix.program import solve_program
+from gamesolve.matrix.program import is_banded, solve_program
 from gamesolve.matrix.supports import equalise
 from gamesolve.matrix.threads import one_blas_thread
 from gamesolve.matrix.watch import Watch
@@ -104,8 +104,9 @@ class _Search:
         yield [play]
         support = min(int(np.count_nonzero(side)) for side in (play.row, play.column))
         if not is_dense:
-            # Where a sparse game has structure, HiGHS is far faster. It gets a tenth of what dense algebra would take.
-            trial = time.monotonic() + (min(support, LONGEST_FACTOR) / 4000) ** 3
+            # Where a sparse game has structure, HiGHS is far faster. Unless that is plain, it gets a short trial:
+            # about a tenth of the seconds that dense algebra would take.
+            trial = np.inf if is_banded(scaled) else time.monotonic() + (min(support, LONGEST_FACTOR) / 4000) ** 3
             yield self._finish(solve_program(scaled, "interior", min(trial, self.watch.deadline)))
             play = self._advance(descent, 2 * support if support <= LONGEST_FACTOR else MOST_STEPS)
             yield [play]

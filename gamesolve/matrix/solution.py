@@ -34,11 +34,11 @@ class MatrixSolution(Generic[Number]):
     def summary(self, rows: Sequence[str] | None = None, columns: Sequence[str] | None = None) -> str:
         """The value, the bounds, and a table of the strategies that each player uses, under any names given."""
         bounds = "exact" if isinstance(self.value, Fraction) else f"between {self.lower!r} and {self.upper!r}"
-        tables = [
+        listings: list[str] = [
             text_table([{player: label, "probability": _shown(weight)} for label, weight in used])
             for player, used in (("row", _used(self.row, rows)), ("column", _used(self.column, columns)))
         ]
-        return "\n\n".join([f"value {_shown(self.value, 15)} ({bounds})", *tables])
+        return "\n\n".join([f"value {_shown(self.value, 15)} ({bounds})", *listings])
 
     def __repr__(self) -> str:
         value, gap = _shown(self.value, 15), _shown(self.gap, 2)

@@ -71,5 +71,8 @@ def _least_solution(system: Floats) -> Solver:
         factor, pivots, singular = lapack.dgetrf(system.T)
         if not singular and lapack.dgecon(factor, 1.0)[0] > LEAST_RECIPROCAL_CONDITION:
             return lambda right_side: np.asarray(lapack.dgetrs(factor, pivots, right_side, trans=1)[0])
+    if system.shape[0] > system.shape[1]:
+        fit = cholesky(lower_gram(system.T))
+        return lambda right_side: fit(right_side @ system)
     solve = cholesky(lower_gram(system))
     return lambda right_side: solve(right_side) @ system

@@ -28,6 +28,7 @@ _READINGS = {
     "none": "without labels",
 }
 _ADVICE = "say which sides have labels with --labels both, rows, columns or none"
+_MARGIN = re.compile(r"(\w+ )?(total|sum|all|mean|average|min|max)\w*\W*", re.IGNORECASE)
 # Cells that were meant as payoffs, even if they are not valid ones.
 _NUMBER_LIKE = re.compile(r"[+−-]?([\d.,]+(e[+-]?\d+)?%?|\d+/\d+|inf(inity)?|∞|nan)|#.*[!?]|#n/a", re.IGNORECASE)
 
@@ -71,6 +72,7 @@ def read_payoffs(source: PathLike, *, labels: Labels | None = None, exact: bool 
         raise InputError(f"{table.name} holds no payoffs")
     top = [table.names[place] if table.headed else table.cell(0, place) for place in places]
     side = table.text(places[0])
+    guessed = labels is None
     labels = labels or _find_labels(table, places, top, side)
     has_rows, has_columns = labels in ("both", "rows"), labels in ("both", "columns")
     if has_columns and not table.headed:
@@ -84,6 +86,10 @@ def read_payoffs(source: PathLike, *, labels: Labels | None = None, exact: bool 
     for row, column in np.argwhere(np.isnan(payoffs))[:1]:
         cell = table.cell(row, places[column])
         raise table.error(row, places[column], f"{cell!r} is not a payoff" if cell else "the payoff is missing")
+    if guessed and has_rows:
+        _refuse_margin(table, "row", side[-1], payoffs)
+    if guessed and has_columns:
+        _refuse_margin(table, "column", top[-1], payoffs.T)
     return PayoffTable(
         _as_written(table, places, payoffs) if exact or np.abs(payoffs).max() >= WHOLE_FLOATS else payoffs,
         _names(side if has_rows else [""] * len(table)),
@@ -150,14 +156,23 @@ def _refuse_counting(table: Table, edge: str, cells: list[str], payoffs: Floats,
         numbers = np.array(cells, dtype=np.float64)
     except ValueError:
         return
-    steps = np.diff(numbers)
-    if not (len(steps) and np.isfinite(numbers).all() and steps[0] > 0 and np.allclose(steps, steps[0], atol=0)):
+    steps = np.diff(numbers) if np.isfinite(numbers).all() else numbers[:0]
+    if not (len(steps) and steps[0] > 0 and np.allclose(steps, steps[0], atol=0)):
         return
     counts = steps[0] == 1 and numbers[0] in (0, 1)
     unlike_payoffs = bool((payoffs % 1 > 0).any())
     if len(numbers) >= 4 or (named and len(numbers) == 3) or (counts and unlike_payoffs):
         shown = ", ".join(cells[:4]) + (", ..." if len(cells) > 4 else "")
         raise InputError(f"{table.name}: the first {edge} ({shown}) could be labels or payoffs; {_ADVICE}")
+
+
+def _refuse_margin(table: Table, edge: str, label: str, payoffs: Floats) -> None:
+    """Raise if the last row is named as a summary of the others."""
+    if len(payoffs) > 2 and _MARGIN.fullmatch(label):
+        summaries = (summary(payoffs[:-1], axis=0) for summary in (np.sum, np.mean, np.min, np.max))
+        if any(np.allclose(summary, payoffs[-1], rtol=0.01, atol=0) for summary in summaries):
+            fault = f"the last {edge}, {label!r}, sums up the others; remove it or, if it is a strategy, {_ADVICE}"
+            raise InputError(f"{table.name}: {fault}")
 
 
 def _as_written(table: Table, places: list[int], payoffs: Floats) -> NDArray[Any]:
