@@ -18,10 +18,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Report:
+    from gamesolve.files import check_writable
     from gamesolve.matrix import solve_matrix
     from gamesolve.matrix.table import read_payoffs
     from gamesolve.tables import write_table
 
+    if arguments.output not in (None, "-"):
+        check_writable(arguments.output, inputs=[arguments.file])
     game = read_payoffs(arguments.file, labels=arguments.labels, exact=arguments.exact, **table_options(arguments))
     progress = False if arguments.quiet else None
     solution = solve_matrix(game.payoffs, exact=arguments.exact, time_limit=arguments.time_limit, progress=progress)
