@@ -81,11 +81,12 @@ class Program:
 
     def solve(self, *, method: Method = "dual", deadline: float = np.inf, pivots: int = 2**31 - 1) -> Optimum:
         """Solve to optimality within `pivots` simplex steps, or raise. `deadline` is a reading of `time.monotonic`."""
-        # HiGHS counts its limit over all the solves of one model.
-        limit = self._highs.getRunTime() + max(deadline - time.monotonic(), 0.0)
-        self._set({**_METHODS[method], "time_limit": limit, "simplex_iteration_limit": pivots})
-        self._highs.run()
-        status = self._highs.getModelStatus()
+        status = self._run(method, deadline)
+        for other in _METHODS:
+            # Numerical trouble usually comes from one basis or one method.
+            if status != highspy.HighsModelStatus.kOptimal and status not in _FAILURES:
+                self._highs.clearSolver()
+                status = self._run(other, deadline)
         if status != highspy.HighsModelStatus.kOptimal:
             raise _FAILURES.get(status, SolverError)(f"HiGHS stopped: {self._highs.modelStatusToString(status)}")
         solution = self._highs.getSolution()
@@ -93,6 +94,13 @@ class Program:
         if not (np.isfinite(optimum.values).all() and np.isfinite(optimum.duals).all()):
             raise SolverError("HiGHS returned numbers that are not finite")
         return optimum
+
+    def _run(self, method: Method, deadline: float) -> Any:
+        # HiGHS counts its limit over all the solves of one model.
+        limit = self._highs.getRunTime() + max(deadline - time.monotonic(), 0.0)
+        self._set({**_METHODS[method], "time_limit": limit})
+        self._highs.run()
+        return self._highs.getModelStatus()
 
     def _set(self, options: dict[str, Any]) -> None:
         for name, value in options.items():
