@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gamesolve.cli._report import Report
 from gamesolve.cli._table import add_table_options, table_options
 from gamesolve.errors import InputError, require
-from gamesolve.files import replacing
+from gamesolve.files import check_writable, replacing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -50,6 +50,9 @@ def run(arguments: argparse.Namespace) -> Report:
     study = magnitudes.read(
         file, realisations=arguments.realisations, log_items=arguments.log, **table_options(arguments)
     )
+    inputs = [path for path in (file, arguments.realisations or realisations_beside(file)) if path]
+    for target in {arguments.output, arguments.plot} - {None, "-"}:
+        check_writable(target, inputs=inputs)
     if arguments.compare:
         methods = [arguments.method, *COMPARED]
         comparison = magnitudes.compare(study, methods=methods, seed=arguments.seed, progress=progress)
@@ -61,7 +64,6 @@ def run(arguments: argparse.Namespace) -> Report:
         pooled, table = {result.method: result.quantiles}, _named_levels(result.quantiles)
         report = _aggregate_report(study, result)
 
-    inputs = [path for path in (file, arguments.realisations or realisations_beside(file)) if path]
     if arguments.output:
         write_table(arguments.output, table.reset_index(), inputs=inputs)
     if arguments.plot:
@@ -77,7 +79,7 @@ def run(arguments: argparse.Namespace) -> Report:
 
 
 def _aggregate_report(study: "Study", result: "Aggregate") -> Report:
-    shown, experts = _named_levels(result.quantiles), result.experts
+    shown, experts = _named_levels(result.quantiles), result.experts.dropna(axis=1, how="all")
     if study.known.any():
         shown["truth"] = study.truths
     lines = [f"{study}; method {result.method}; truths: {result.truths}", _text(shown, "{:.6g}")]

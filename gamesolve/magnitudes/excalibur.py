@@ -1,5 +1,6 @@
 """Excalibur's files: the experts' answers (.dtt) and the realisations (.rls)."""
 
+import io
 import re
 from collections.abc import Iterator
 
@@ -62,14 +63,14 @@ def parse_truths(text: str) -> dict[str, float]:
 
 def _lines(text: str) -> Iterator[tuple[str, str]]:
     # Not splitlines(), which also breaks at characters that a question's text may hold. DOS ends a file with Ctrl-Z.
-    lines = re.split(r"\r\n?|\n", text.rstrip("\x1a"))
+    lines = io.StringIO(text.rstrip("\x1a"), newline=None)
     return ((f"line {number}", line) for number, line in enumerate(lines, start=1) if line.strip())
 
 
 def _levels(header: str) -> list[float]:
     if not (match := _HEADER.search(header[:2000])):
         example = "* CLASS ASCII OUTPUT FILE. NQ=   3   QU=   5  50  95"
-        raise InputError(f"an Excalibur .dtt file starts with a line such as {example!r}, not {header[:60]!r}")
+        raise InputError(f"an Excalibur .dtt file starts with a line such as {example!r}, not {header.strip()[:60]!r}")
     percents = [float(number) for number in re.findall(_NUMBER, match["levels"], re.IGNORECASE)]
     if len(percents) != int(match["count"]) or len(percents) > MOST_LEVELS or percents != sorted(set(percents)):
         raise InputError(f"the first line should list NQ={match['count']} increasing levels, not {percents}")

@@ -1,6 +1,7 @@
 """Studies in tables: tidy, with a column for each level, or with a column for each expert."""
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -23,6 +24,8 @@ _LEVEL_NAME = re.compile(
 
 def table_answers(table: Table) -> Rows:
     """The answers in a table, in whichever of the three layouts its header shows."""
+    if not len(table):
+        raise InputError(f"{table.name} holds no answers below its header")
     item, expert, level = _needed(table, _ITEM), table.find(*_EXPERT), table.find(*_LEVEL)
     taken = {item, expert, level, table.find(*_TRUTH), table.find("scale")}
     others = [column for column in table.filled() if column not in taken]
@@ -73,6 +76,13 @@ def _labels(table: Table, column: int) -> list[str]:
     labels = table.text(column)
     if "" in labels:
         raise table.error(labels.index(""), column, "the name is missing")
+    # A slip in one row would otherwise split an item or an expert in two.
+    spellings: dict[str, str] = {}
+    for label in dict.fromkeys(labels):
+        plain = " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
+        if (first := spellings.setdefault(plain, label)) != label:
+            fault = f"{label!a} is nearly {first!a}: spell them alike, or make them differ by more"
+            raise table.error(labels.index(label), column, fault)
     return labels
 
 

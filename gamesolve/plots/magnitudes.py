@@ -19,9 +19,9 @@ MOST_PANELS = 24
 _MOST_NAMED_EXPERTS = 30
 _EXPERT_COLOUR, _TRUTH_COLOUR = "0.55", "#D55E00"
 _PARAMETERS = {
-    "bias": "Bias α (standard deviations of an item's answers)",
+    "bias": "Bias α (standardised units)",
     "expertise": "Expertise D",
-    "noise": "Noise γ (standard deviations of an item's answers)",
+    "noise": "Noise γ (standardised units)",
 }
 
 Pooled = Aggregate | Mapping[str, Aggregate | pd.DataFrame]

@@ -142,6 +142,7 @@ def test_tidy_tables_workbooks_and_frames(table, tmp_path):
         ("5,30,90", "5,many,90", "row 5, column '50%'"),
         ("5,30,90", "5%,30%,90%", "have a % sign"),
         ("Bob,Débit", ",Débit", "row 5.*name is missing"),
+        ("Bob,Débit", "Bob,débit.", "row 5.*spell them alike"),
         ("5%,50%,95%", "q1,q2,q3", "numbers its quantiles"),
         ("5%,50%,95%", "low,median,high", "cannot tell the level of column 'low'"),
         ("5%,50%,95%", "0,50,100", "strictly between"),

@@ -69,7 +69,7 @@ def test_a_used_truth_fixes_its_centre(small):
     assert centres[..., 3].std() > 0
 
 
-@pytest.mark.parametrize("method", ["model", "mixture", "cooke-item"])
+@pytest.mark.parametrize("method", ["model", "mixture", "cooke-global"])
 def test_a_left_out_truth_cannot_leak(small, method):
     moved = changed(small, truths=[-30, *small.truths[1:]])
     one, other = (aggregate(study, method=method, truths="leave-one-out").quantiles for study in (small, moved))
