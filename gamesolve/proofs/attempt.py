@@ -9,13 +9,18 @@ import numpy as np
 
 from gamesolve.arrays import Floats
 from gamesolve.errors import InputError
+from gamesolve.proofs.bisection import AXES, compiled, enclose
 from gamesolve.proofs.document import Leaf, Split
 from gamesolve.proofs.errors import ProofError
+from gamesolve.proofs.expression import Graph
 from gamesolve.proofs.inequalities import Case, Region
 from gamesolve.proofs.multipliers import Fit, Relaxation
 from gamesolve.proofs.upper import check_leaf
 from gamesolve.proofs.witness import Witness, witness
 from gamesolve.proofs.workers import Deadline
+
+
+ROUNDING = 1e-13  # a regret within this of the bound settles nothing
 
 
 @dataclass(frozen=True)
@@ -47,18 +52,27 @@ def attempt(
     if worst.regret > bound - 0.2 * abs(fit.margin) and case.product:
         worst = witness(case, region, fit, polish=40)
     hints = fit.heaviest(6)[:, :2].mean(axis=2).ravel()
-    step = None if worst.regret > bound or not case.product else _split(relaxation, fit, bound - worst.regret)
-    return Attempt(step, worst, hints, "" if step else _obstacle(fit, worst), relaxation.work)
+    obstacle = _unbounded(relaxation, fit)
+    hopeless = obstacle or worst.regret > bound - 10 * ROUNDING or not case.product
+    step = None if hopeless else _split(relaxation, fit, bound - worst.regret)
+    close = f"it is too close to the worst regret found, {worst.regret!r}; raise it a little"
+    return Attempt(step, worst, hints, obstacle or close, relaxation.work)
 
 
-def _obstacle(fit: Fit, worst: Witness) -> str:
-    if fit.margin > -1e-4:
-        return f"it is too close to the worst regret found, {worst.regret!r}; raise it a little"
-    specks = [box for box in fit.heaviest(20) if (box[:2, 0] < box[:2, 1]).any()] or fit.heaviest(1)
-    return (
-        f"intervals cannot bound the formula near the posteriors ({specks[0][0, 0]:.6g}, {specks[0][1, 0]:.6g}). If it is"
-        " 0/0 or ∞/∞ there, rewrite it: for example, with sigmoid and logit in place of odds, or with the fractions cleared"
-    )
+def _unbounded(relaxation: Relaxation, fit: Fit) -> str:
+    """Advice, if the fit fails where intervals give the scheme or its loss no useful bounds."""
+    case, graph = relaxation.case, Graph()
+    point = [graph.input(axis) for axis in range(AXES)]
+    heavy, narrow = fit.heaviest(4), not case.product or np.ptp(relaxation.region.prior) < 1e-4
+    ranges = enclose(compiled([case.answer(point)]), heavy, np.zeros((len(heavy), 0)))[:, 0, :2]
+    for box, (low, high) in zip(heavy, ranges, strict=True):
+        place = f"near the posteriors ({box[0, 0]:.6g}, {box[1, 0]:.6g})"
+        if case.loss == "log" and fit.margin < -1e6:
+            return f"intervals cannot bound the log loss {place}; keep the scheme off 0 and 1, with ops.clip"
+        # Opposite certainties have no mass, so the formula may be anything next to them.
+        if low <= 0 and high >= 1 and fit.margin < 0 and abs(box[0, 0] - box[1, 0]) < 0.9 and narrow:
+            return f"intervals cannot bound the formula {place}; if it is 0/0 or ∞/∞ there, rewrite it so that it is not"
+    return ""
 
 
 def _split(relaxation: Relaxation, fit: Fit, room: float) -> Split | None:
@@ -66,7 +80,7 @@ def _split(relaxation: Relaxation, fit: Fit, room: float) -> Split | None:
     case, region = relaxation.case, relaxation.region
     widths = {axis: _width(axis, region) for axis in case.axes if axis in Region._fields[:3]}
     widest = max(widths, key=lambda axis: widths[axis])
-    if widths[widest] < 0.02 and fit.margin < 0:
+    if widths[widest] < (0.15 if case.family.name == "IID" else 0.02) and fit.margin < 0:
         middles = {axis: (sum(getattr(region, axis)) / 2,) * 2 for axis in widths}
         if case.supports(centre := region._replace(**middles)):
             there = Relaxation(case, centre, relaxation.bound, np.empty(0))
@@ -89,15 +103,15 @@ def _width(axis: str, region: Region) -> float:
 
 def _split_support(case: Case, region: Region, fit: Fit) -> Split | None:
     """Each expert has one posterior on each side of the prior: split the side where the dual solution has several."""
-    places, middle, spreads = fit.samples[:, :2].mean(axis=2), sum(region.prior) / 2, {}
+    places, spreads = fit.samples[:, :2].mean(axis=2), {}
     for axis in case.axes[-(2 if case.family.name == "IID" else 4) :]:
         shared = case.symmetric(region) or case.family.name == "IID"
         own = places if shared else places[:, [int(axis[-1]) - 1]]
-        # A posterior's pull on the mean, rather than its mass, so that those at the prior count for neither side.
-        weights = fit.weights[:, None] * np.maximum((own - middle) * (-1 if axis.startswith("low") else 1), 0)
+        low, high = getattr(region, axis)
+        side = own <= region.prior[1] if axis.startswith("low") else own >= region.prior[0]
+        weights = fit.weights[:, None] * (side & (low <= own) & (own <= high))
         if weights.sum() > 0:
             mean = float(np.average(own, weights=weights))
-            low, high = getattr(region, axis)
             if low + 1e-9 < mean < high - 1e-9:
                 spreads[Split(axis, mean)] = float((weights * (own - mean) ** 2).sum())
     return max(spreads, key=lambda split: spreads[split], default=None)

@@ -197,5 +197,4 @@ _DERIVED: dict[str, Callable[..., Any]] = {
     "zeros_like": lambda do, a, dtype=None: 0 * a,
     "ones_like": lambda do, a, dtype=None: 0 * a + 1,
     "full_like": lambda do, a, fill_value, dtype=None: 0 * a + fill_value,
-    "stack": lambda do, arrays, axis=0: tuple(arrays),
 }

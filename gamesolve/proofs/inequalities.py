@@ -108,10 +108,13 @@ class Case:
             return sets, 4 if self.hidden_states else 2, 0
         return sets, 1, 0 if self.family.prior == (0, 1) else 2
 
+    def answer(self, point: Sequence[Number]) -> Number:
+        x1, x2 = (self._chance(own, point) for own in point[:2])
+        return self.scheme(x2, x1) if self.swapped else self.scheme(x1, x2)
+
     def regret(self, point: Sequence[Number]) -> Callable[[Number], Number]:
         """The scheme's loss less the benchmark's, at a point, as a function of the event's probability there."""
-        x1, x2 = (self._chance(own, point) for own in point[:2])
-        answer = self.scheme(x2, x1) if self.swapped else self.scheme(x1, x2)
+        (x1, x2), answer = (self._chance(own, point) for own in point[:2]), self.answer(point)
         if self.loss == "brier" and self.best_expert:
             return lambda truth: (x1 - answer) * (2 * truth - x1 - answer)
         if self.loss == "brier":

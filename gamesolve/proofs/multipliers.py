@@ -48,7 +48,7 @@ class Relaxation:
         self.program = program_for(case, region, bound)
         middle = sum(region.prior) / 2
         self.scale = middle * (1 - middle) if case.product else 1.0
-        self.work = 0
+        self.work, self.limit = 0, 100.0 if case.loss == "log" else 8.0
         self._rows: list[tuple[Floats, Floats, Floats]] = []
         self.knots = self._first_knots(hints)
         self._coarse = self.knots
@@ -107,11 +107,13 @@ class Relaxation:
             entries.reshape(offsets.size, -1) / self.scale,
             np.maximum(offsets.ravel() / self.scale, -1e12),
             size + self.tilts,
-            200.0 if self.case.loss == "log" else 8.0,
+            self.limit,
             accuracy,
         )
         multipliers = found[:size].reshape(self.sets, self.functions, count)
-        return Fit(multipliers, found[size:], margin, best, boxes, weights.reshape(-1, slacks).sum(axis=1))
+        # A rare sample matters if its regret is huge.
+        weights = (weights * np.clip(-offsets.ravel() / self.scale, 1, 1e12)).reshape(-1, slacks).sum(axis=1)
+        return Fit(multipliers, found[size:], margin, best, boxes, weights)
 
     def refine(self, fit: Fit) -> bool:
         """Add knots where the dual solution lies between them, and say whether there were any."""
@@ -163,6 +165,9 @@ class Relaxation:
                     return answer or fit
                 if fit.margin < 0.7 * (first := first or fit.margin) or not self.case.product:
                     self.refine(fit)
+                continue
+            if np.abs(fit.multipliers).max() > 0.999 * self.limit and self.limit < 1e5:
+                self.limit *= 30
                 continue
             deficits.append(-fit.margin)
             stalled = len(deficits) > (1 if self.case.product else 6) and deficits[-1] > 0.7 * deficits[-2]

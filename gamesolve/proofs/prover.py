@@ -6,22 +6,25 @@ from concurrent.futures import Executor
 from math import ceil, floor, log10
 from typing import Any, get_args
 
+import numpy as np
+
 import gamesolve
 from gamesolve.arrays import as_number
 from gamesolve.errors import InputError
+from gamesolve.families.splits import every_combination
 from gamesolve.files import PathLike
 from gamesolve.model.benchmark import BENCHMARKS
 from gamesolve.model.family import Family
 from gamesolve.model.game import Game, as_game
 from gamesolve.model.loss import LOSSES
 from gamesolve.model.mixture import Mixture
-from gamesolve.model.regret import Scheme
+from gamesolve.model.regret import Scheme, evaluate
 from gamesolve.proofs.certificate import Certificate
-from gamesolve.proofs.document import FORMAT, VERSION, FamilyName, StatedFamily, StatedGame, Stored, UpperProof
+from gamesolve.proofs.document import FORMAT, VERSION, FamilyName, StatedFamily, StatedGame, StatedScheme, Stored, UpperProof
 from gamesolve.proofs.errors import FalseBoundError
 from gamesolve.proofs.inequalities import check_provable
 from gamesolve.proofs.rational import lower_proof
-from gamesolve.proofs.tracing import trace
+from gamesolve.proofs.tracing import as_scheme, trace
 from gamesolve.proofs.tree import Tree
 from gamesolve.proofs.workers import Deadline, running
 from gamesolve.solver.solution import Solution
@@ -63,6 +66,7 @@ def certify(
     if isinstance(subject, Solution):
         scheme, adversary = subject.scheme, adversary or subject.adversary
     formula = trace(scheme)
+    _check_trace(scheme, formula, game)
     lower = adversary and lower_proof(stated, adversary, deadline)
     with running(executor, deadline) as pool:
 
@@ -78,6 +82,18 @@ def certify(
                 return Certificate(Stored(FORMAT, VERSION, stated, lower, prove(_just_above(worst, stated))))
             except FalseBoundError as missed:  # the proof is a better search
                 worst = missed.regret
+
+
+def _check_trace(scheme: Scheme, formula: StatedScheme, game: Game) -> None:
+    """Raise unless, at some forecasts, the scheme gives probabilities and the recorded formula gives the same."""
+    low, high = game.family.forecasts
+    points = np.clip(low + (high - low) * np.append(np.arange(1, 24) * 0.6180339887 % 1, [0, 1]), low, high)
+    pairs = every_combination(points, 2)
+    pairs = pairs[np.ptp(pairs, axis=1) < 1]
+    gaps = np.abs(evaluate(scheme, pairs) - evaluate(as_scheme(formula), pairs))
+    if gaps.max() > 1e-6:
+        where = tuple(pairs[gaps.argmax()].tolist())
+        raise InputError(f"the scheme is no fixed formula: at the forecasts {where}, arrays and symbols give other answers")
 
 
 def _just_above(worst: float, game: StatedGame) -> float:

@@ -13,7 +13,7 @@ from gamesolve.errors import InputError
 from gamesolve.proofs.bisection import AXES, compiled, enclose
 from gamesolve.proofs.corners import REACH, corner_range
 from gamesolve.proofs.document import StatedScheme, Table
-from gamesolve.proofs.expression import MAX_NODES, OPERANDS, Expression, Graph, Node, interpret
+from gamesolve.proofs.expression import MAX_NODES, OPERANDS, Expression, Graph, interpret
 
 
 class Formula:
@@ -33,8 +33,7 @@ class Formula:
 
     def __call__(self, x1: Expression, x2: Expression) -> Any:
         """The scheme as an expression. The clips at the corners change no value, but help the intervals."""
-        x1.graph.table = self.table
-        value = interpret(self._branched, (x1, x2), x1.graph.lift, x1.graph.apply)
+        value = self.raw(x1, x2)
         for corner, low, high in self._corners:
             distance = np.maximum(1 - x1, 1 - x2) if corner else np.maximum(x1, x2)
             value = np.where(distance > REACH / 2, value, np.clip(value, low, high))
@@ -46,32 +45,6 @@ class Formula:
         graph = Graph()
         x1, x2 = graph.input(0), graph.input(1)
         return bool(self.raw(x1, x2).position == self.raw(x2, x1).position)
-
-    @cached_property
-    def _branched(self) -> list[Node]:
-        """The same formula with its first tests moved outermost, so that a box across a jump mixes no branches."""
-        graph, nodes = Graph(), self.stated.nodes
-        inputs = graph.input(0), graph.input(1)
-
-        def expanded(nodes: list[Node], tests: list[int]) -> Any:
-            if not tests:
-                return interpret(nodes, inputs, graph.lift, graph.apply)
-            sides = (
-                [("maximum", node[side], node[side]) if node[:2] == ("where", tests[0]) else node for node in nodes]
-                for side in (2, 3)
-            )
-            test = expanded(nodes[: tests[0] + 1], [])
-            return graph.apply("where", test, *(expanded(side, tests[1:]) for side in sides))
-
-        # Tests of the ends are settled box by box, and tests of truth values follow from the others.
-        settled: set[int] = set()
-        for position, (operation, *rest) in enumerate(nodes):
-            ends = operation == "subtract" and nodes[rest[0]] == ("constant", 1) and nodes[rest[1]][0] == "input"
-            logic = operation in ("where", "minimum", "maximum") and settled.issuperset(rest[-2:])
-            if operation in ("input", "constant") or ends or (logic and all(nodes[k][0] != "input" for k in rest[-2:])):
-                settled.add(position)
-        tests = sorted({node[1] for node in nodes if node[0] == "where"} - settled)
-        return graph.extract([expanded(nodes, tests[: min(4, (MAX_NODES // (8 * len(nodes))).bit_length())])])[0]
 
     @cached_property
     def _corners(self) -> list[tuple[int, float, float]]:

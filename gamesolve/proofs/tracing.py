@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from gamesolve.arrays import Floats
 from gamesolve.errors import GameSolveError, InputError
 from gamesolve.proofs.document import MAX_TABLE_POINTS, StatedScheme, Table
 from gamesolve.proofs.expression import Expression, Graph, interpret
+from gamesolve.proofs.rewriting import rewritten
 from gamesolve.schemes import SolvedScheme, by_name
 from gamesolve.schemes.formula import Formula
 from gamesolve.schemes.solved import GridTable
@@ -22,6 +22,12 @@ def trace(scheme: Callable[..., Any]) -> StatedScheme:
     """Record what a scheme does to two forecasts."""
     if not callable(scheme):
         raise InputError(f"a scheme must be a function of the forecasts, such as gs.schemes.mean, not {scheme!r}")
+    stated = _recorded(scheme)
+    named = isinstance(scheme, Formula) and is_named(stated, scheme.name)
+    return StatedScheme(stated.nodes, repr(scheme)) if named else stated
+
+
+def _recorded(scheme: Callable[..., Any]) -> StatedScheme:
     graph = Graph()
     try:
         nodes, _ = graph.extract([graph.lift(scheme(graph.input(0), graph.input(1)))])
@@ -30,39 +36,36 @@ def trace(scheme: Callable[..., Any]) -> StatedScheme:
     except Exception as error:
         advice = "a scheme to prove takes two forecasts, and is written with operators and gamesolve.ops"
         raise InputError(f"{advice}; this one raised {type(error).__name__}: {error}") from error
-    stated = StatedScheme(nodes, table=None if graph.table is None else _stated_table(graph.table))
-    if isinstance(scheme, Formula) and is_named(stated, scheme.name):
-        return StatedScheme(nodes, scheme.name)
-    return stated
+    return StatedScheme(rewritten(nodes), table=graph.table and _stated_table(graph.table))
 
 
 def is_named(stated: StatedScheme, name: str) -> bool:
     """Whether this is the package's scheme of that name."""
-    graph = Graph()
     try:
-        return graph.extract([graph.lift(by_name(name)(graph.input(0), graph.input(1)))])[0] == stated.nodes
+        return _recorded(by_name(name)).nodes == stated.nodes
     except InputError:
         return False
 
 
 def pass_through(formula: Callable[..., Any], forecasts: Sequence[Expression]) -> Any:
-    """A formula on symbolic forecasts. A solved scheme's table becomes one operation."""
+    """A formula on symbolic forecasts."""
     owner = getattr(formula, "__self__", None)
-    if isinstance(owner, SolvedScheme) and owner.correction is not None:
-        formula = replace(owner, correction=cast(GridTable, _Lookup(owner.correction))).formula
-    return formula(*forecasts)
+    if not isinstance(owner, SolvedScheme) or owner.correction is None:
+        return formula(*forecasts)
+    start = 0.0 if owner.start is None else owner.start.formula(*forecasts)
+    share = _looked_up(owner.correction, forecasts)
+    # In this form the start occurs once, so intervals keep it apart from 0 and 1, as the log loss needs.
+    return np.clip(1 - (1 - start * (1 + np.minimum(share, 0))) * (1 - np.maximum(share, 0)), 0, 1)
 
 
-@dataclass(frozen=True)
-class _Lookup:
-    table: GridTable
-
-    def at(self, forecasts: Sequence[Expression]) -> Expression:
-        graph = forecasts[0].graph
-        if len(forecasts) != 2 or graph.table not in (None, self.table):
-            raise InputError("a formula to prove may hold one solved scheme with a table, for two experts")
-        graph.table = self.table
-        return graph.apply("table", *forecasts)
+def _looked_up(table: GridTable, forecasts: Sequence[Any]) -> Any:
+    if not isinstance(forecasts[0], Expression):
+        return table.at(np.stack(np.broadcast_arrays(*forecasts), axis=-1))
+    graph = forecasts[0].graph
+    if len(forecasts) != 2 or graph.table not in (None, table):
+        raise InputError("a formula to prove may hold one solved scheme with a table, for two experts")
+    graph.table = table
+    return graph.apply("table", *forecasts)
 
 
 def _stated_table(table: GridTable) -> Table:
@@ -85,8 +88,7 @@ def as_scheme(stated: StatedScheme) -> Formula:
 def _evaluate(stated: StatedScheme, table: GridTable | None, *forecasts: Floats) -> Any:
     def apply(operation: str, *operands: Any) -> Any:
         if operation == "table" and table is not None:
-            own: Any = _Lookup(table) if isinstance(operands[0], Expression) else table
-            return own.at(np.stack(operands, axis=-1))
+            return _looked_up(table, operands)
         if operation == "where":
             return np.where(operands[0] > 0, *operands[1:])
         if operation in ("sqrt", "log", "xlogx"):

@@ -17,7 +17,7 @@ from gamesolve.errors import InputError, TimeLimitError
 from gamesolve.files import Document, PathLike, read_document, write_document
 from gamesolve.model.structure import Structure
 from gamesolve.progress import progress_bar
-from gamesolve.proofs.attempt import Attempt, attempt
+from gamesolve.proofs.attempt import ROUNDING, Attempt, attempt
 from gamesolve.proofs.document import MAX_BYTES, VERSION, Leaf, Split, StatedGame, StatedScheme, UpperProof
 from gamesolve.proofs.errors import FalseBoundError, ProofError
 from gamesolve.proofs.inequalities import Region, cases
@@ -111,7 +111,7 @@ class Tree:
             heapq.heappush(self._queue, _Task((known is not None, -len(path)), path, region, hints))
 
     def _take(self, task: _Task, found: Attempt) -> None:
-        if found.worst is not None and found.worst.regret > self.bound:
+        if found.worst is not None and found.worst.regret > self.bound + ROUNDING:
             structure, regret = Structure.each(found.worst.atoms)[0], found.worst.regret
             message = f"the bound {self.bound!r} is false: the regret is {regret!r} in {structure!r}"
             raise FalseBoundError(message, structure, regret)
