@@ -7,6 +7,7 @@ of cells. It returns linear CVXPY constraints.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -92,7 +93,7 @@ def lipschitz(constant: float) -> Shape:
         lower, higher, rise = lattice.neighbours
         return [f[higher] - f[lower] <= constant * rise, f[lower] - f[higher] <= constant * rise]
 
-    return Shape(f"lipschitz({constant:g})", constraints, mirrored=True)
+    return Shape(f"lipschitz({constant:.15g})", constraints, mirrored=True)
 
 
 ShapeLike = Shape | Constraints | str
@@ -107,8 +108,9 @@ def as_shapes(shape: ShapeLike | Iterable[ShapeLike] | None) -> tuple[Shape, ...
     if isinstance(shape, Iterable) and not isinstance(shape, str):
         return tuple(own for part in shape for own in as_shapes(part))
     name, _, constant = str(shape).lower().replace("(", "=").rstrip(")").partition("=")
-    if name == "lipschitz" and constant.replace(".", "", 1).isdecimal():
-        return (lipschitz(float(constant)),)
+    if name == "lipschitz":
+        with suppress(ValueError):
+            return (lipschitz(float(constant)),)
     for known in (monotone, between):
         if known.name == name and not constant:
             return (known,)

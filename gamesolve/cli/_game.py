@@ -47,7 +47,9 @@ def add_grid_options(parser: argparse.ArgumentParser) -> None:
 
 
 def describe_structure(structure: gs.Structure) -> dict[str, Any]:
-    return {name: getattr(structure, name) for name in ("prior", "forecasts", "probabilities", "posteriors", "unordered")}
+    return {
+        name: getattr(structure, name) for name in ("prior", "forecasts", "probabilities", "posteriors", "unordered")
+    }
 
 
 def game_from(arguments: argparse.Namespace) -> gs.Game:

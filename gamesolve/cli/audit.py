@@ -9,7 +9,9 @@ from gamesolve.cli._report import Report
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "scheme", metavar="SCHEME", help="a name such as precision or log_odds=0.5, module:function, or a saved solution"
+        "scheme",
+        metavar="SCHEME",
+        help="a name such as precision or log_odds=0.5, module:function, or a saved solution",
     )
     add_game_options(parser)
     add_grid_options(parser)

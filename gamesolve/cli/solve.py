@@ -56,7 +56,10 @@ def run(arguments: argparse.Namespace) -> Report:
     data = solution.summary() | {
         "comparison": {name: value for name, value in vars(comparison).items() if name != "worst"},
         "scheme": table,
-        "adversary": {"weights": mixture.weights, "structures": [describe_structure(own) for own in mixture.structures]},
+        "adversary": {
+            "weights": mixture.weights,
+            "structures": [describe_structure(own) for own in mixture.structures],
+        },
     }
     code = {"converged": SUCCESS, "interrupted": INTERRUPTED}.get(solution.status, FAILED)
     return Report("\n".join(text), data, code)

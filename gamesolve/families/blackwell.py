@@ -62,34 +62,52 @@ class _TreeBoard(Board):
 
     def respond(self, fails: Floats, happens: Floats, count: int, floor: float, deadline: float) -> Atoms:
         points, size = self._points, len(self._points)
-        worth = fails.reshape(-1, size) + points * (happens - fails).reshape(-1, size) - self._rival
-        choices = []
+        worth = table = fails.reshape(-1, size) + points * (happens - fails).reshape(-1, size) - self._rival
+        choices: list[Ints] = []
         for _ in range(self._family.experts - 1):
             values, splits = self._best_splits(worth, np.tile(points, len(worth) // size))
             worth, choices = values.reshape(-1, size), [splits, *choices]
-        priors, firsts = self._first_splits(worth[0])
-        regrets = np.einsum("sk,sk->s", split_chances(priors, *points[firsts].T), worth[0][firsts])
-        levels, paths = [priors[:, None], points[firsts]], firsts
+        priors, paths = self._first_splits(worth[0])
+        levels = [priors[:, None], points[paths]]
         for splits in choices:
             children = splits[paths].reshape(len(priors), -1)
             levels.append(points[children])
             paths = paths.repeat(2, axis=1) * size + children
         settings = np.hstack(levels)
-        return self._family.build_any(settings[varied(settings, regrets, count, floor)])
+        worst = settings[varied(settings, self._regrets(settings, table), 4, floor)]
+        settings = np.vstack([settings, self._with_other_leaves(worst)])
+        return self._family.build_any(settings[varied(settings, self._regrets(settings, table), count, floor)])
+
+    def _regrets(self, settings: Floats, table: Floats) -> Floats:
+        atoms = self._family.atoms(settings)
+        places = np.moveaxis(np.searchsorted(self._points, atoms.forecasts), -1, 0)
+        return atoms.average(table.reshape((len(self._points),) * len(places))[tuple(places)])
+
+    def _with_other_leaves(self, settings: Floats) -> Floats:
+        """The same trees with one last forecast changed. The scheme is likely to be weak at those too."""
+        size, leaves = len(self._points), 2**self._family.experts
+        changed = np.tile(settings[:, None, None], (1, leaves, size, 1))
+        for leaf in range(leaves):
+            changed[:, leaf, :, leaf - leaves] = self._points
+        changed = changed.reshape(-1, settings.shape[1])
+        kept = (changed != settings.repeat(leaves * size, axis=0)).any(axis=1)
+        return changed[kept & (self._family.repair(changed) == changed).all(axis=1)]
 
     def _first_splits(self, worth: Floats) -> tuple[Floats, Ints]:
         """Priors, each with a split of the first forecast. The best of all is among them."""
         points, priors = self._points, self._priors
         places = np.minimum(np.searchsorted(points, priors), len(points) - 1)
         on_grid = points[places] == priors
-        values, splits = np.empty(len(priors)), np.empty((len(priors), 2), dtype=np.int64)
-        for start in range(0, len(priors), 256):
-            part = slice(start, start + 256)
-            values[part], splits[part] = self._best_splits(np.tile(worth, (len(priors[part]), 1)), priors[part])
-        # A split between two points that are priors themselves is only a mixture of simpler structures.
-        needed = ~np.isin(splits, places[on_grid]).all(axis=1)
-        simple = places[on_grid, None].repeat(2, axis=1)
-        return np.concatenate([priors[on_grid], priors[needed]]), np.vstack([simple, splits[needed]])
+        parts = np.array_split(priors, len(priors) // 256 + 1)
+        splits = np.vstack([self._best_splits(np.tile(worth, (len(part), 1)), part)[1] for part in parts])
+        # Only a split that reaches beyond the priors is more than a mixture of simpler structures.
+        needed = np.flatnonzero(~np.isin(splits, places[on_grid]).all(axis=1))
+        found = [(priors[on_grid], places[on_grid, None].repeat(2, axis=1)), (priors[needed], splits[needed])]
+        for index in np.unique(needed[[0, -1]] if len(needed) else needed):
+            every = np.arange(len(points))
+            others = np.where((points < priors[index])[:, None], [-1, splits[index, 1]], [splits[index, 0], -1])
+            found.append((np.full(len(points), priors[index]), np.where(others < 0, every[:, None], others)))
+        return np.concatenate([own for own, _ in found]), np.vstack([own for _, own in found])
 
     def _best_splits(self, rows: Floats, means: Floats) -> tuple[Floats, Ints]:
         from gamesolve.families import kernels

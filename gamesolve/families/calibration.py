@@ -1,23 +1,27 @@
 """The best response over all calibrated joint distributions, which is a linear program."""
 
+from typing import Any
+
 import cvxpy as cp
 import numpy as np
 from scipy import sparse
+from scipy.ndimage import binary_dilation
 
-from gamesolve.arrays import Floats
+from gamesolve.arrays import Floats, Ints
 from gamesolve.errors import SolverError
 from gamesolve.families.splits import every_combination
 from gamesolve.lp import compile_problem
 from gamesolve.model.atoms import Atoms, posterior
-from gamesolve.model.family import Board
+from gamesolve.model.family import DivisibleBoard
 from gamesolve.model.game import Game
 from gamesolve.model.grid import Range
 
-_MOST_VARIANTS = 8
-_COST_UNITS = 1e3  # keeps HiGHS's tolerances well below the solver's
+_MOST_VARIANTS = 6
+_IMBALANCE = 2e-9
+_UNITS = 1e3  # of chances and of costs, to keep HiGHS's tolerances well below the solver's
 
 
-class CalibrationBoard(Board):
+class CalibrationBoard(DivisibleBoard):
     """The variables are the chances of each outcome in each cell. Each forecast x must be right with chance x."""
 
     def __init__(self, game: Game, points: Floats, prior: Range) -> None:
@@ -27,10 +31,12 @@ class CalibrationBoard(Board):
         self._rival = game.benchmark.atom_loss(game.loss, self._outcomes, self._forecasts[:, 0])
         rows = np.searchsorted(points, self._forecasts) + len(points) * np.arange(game.experts)
         columns = np.arange(len(rows)).repeat(game.experts)
-        surprise = sparse.csr_array(((self._outcomes[:, None] - self._forecasts).ravel(), (rows.ravel(), columns)))
+        surprises = (self._outcomes[:, None] - self._forecasts).ravel()
+        surprise = sparse.csr_array((surprises, (rows.ravel(), columns)))
+        in_range = sparse.csr_array(np.array([self._outcomes - prior[0], prior[1] - self._outcomes]))
+        self._points, self._balances = points, sparse.vstack([surprise, -surprise, in_range]).T.tocsr()
         chances = cp.Variable(len(rows), nonneg=True)
-        happens = self._outcomes @ chances
-        rules = [surprise @ chances == 0, cp.sum(chances) == 1, happens >= prior[0], happens <= prior[1]]
+        rules = [surprise @ chances == 0, in_range @ chances >= 0, cp.sum(chances) == _UNITS]
         self._compiled = compile_problem(cp.Problem(cp.Minimize(0), rules))
         self._program = self._compiled.program()
 
@@ -38,29 +44,48 @@ class CalibrationBoard(Board):
         regrets = np.concatenate([fails, happens]) - self._rival
         lure, found = regrets.copy(), [Atoms.none(self._game.experts)]
         for _ in range(min(count, _MOST_VARIANTS)):
-            chances = self._maximise(lure, deadline)
+            chances, structure = self._maximise(lure, deadline)
             if chances @ regrets <= floor:
                 break
-            found.append(self._atoms(chances))
+            found.append(structure)
             # The next variant must do without the cell that gave most.
             lure[np.argmax(chances * np.abs(regrets))] = -self._game.loss.scale * 100
         return Atoms.join(found)
 
-    def _maximise(self, worth: Floats, deadline: float) -> Floats:
-        compiled, cost = self._compiled, -worth * (_COST_UNITS / self._game.loss.scale)
+    def pieces(self, atoms: Atoms) -> tuple[Atoms, Floats, Any]:
+        seen = np.zeros((len(self._points),) * self._game.experts, dtype=bool)
+        seen.flat[self._cell_of(atoms.forecasts[atoms.probabilities > 0])] = True
+        # The scheme is smooth, so the neighbours of a weak cell are weak too.
+        cells = np.flatnonzero(binary_dilation(seen, iterations=2))
+        used = np.concatenate([cells, cells + len(self.cells)])
+        pieces = Atoms(self._forecasts[used, None], np.ones((len(used), 1)), self._outcomes[used, None])
+        return pieces, self._rival[used], self._balances[used]
+
+    def combined(self, pieces: Atoms, chances: Floats) -> Atoms | None:
+        used = self._cell_of(pieces.forecasts[:, 0]) + len(self.cells) * (pieces.posteriors[:, 0] > 0)
+        return self._structure(np.bincount(used, chances, len(self._outcomes)).astype(np.float64))
+
+    def _cell_of(self, forecasts: Floats) -> Ints:
+        places = np.searchsorted(self._points, forecasts)
+        return np.ravel_multi_index(tuple(places.T), (len(self._points),) * self._game.experts)
+
+    def _maximise(self, worth: Floats, deadline: float) -> tuple[Floats, Atoms]:
+        compiled, cost = self._compiled, -worth * (_UNITS / self._game.loss.scale)
         self._program.set_cost(cost)
         optimum = self._program.solve(method="primal", deadline=deadline)
-        chances = np.where(optimum.values > 1e-13, optimum.values, 0.0)
-        chances /= chances.sum()
+        chances = optimum.values / _UNITS
         # The chances sum to 1, so the duals bound the best from above, whatever status HiGHS gave.
-        bound = optimum.duals @ compiled.limits + min((cost - compiled.matrix.T @ optimum.duals).min(), 0)
-        excess = compiled.matrix @ chances - compiled.limits
-        if cost @ chances - bound > 1e-7 or max(excess.max(), -excess[: compiled.equalities].min()) > 1e-8:
+        bound = optimum.duals @ compiled.limits / _UNITS + min((cost - compiled.matrix.T @ optimum.duals).min(), 0)
+        if cost @ chances - bound > 1e-6 or (structure := self._structure(chances)) is None:
             raise SolverError("HiGHS returned a best response that fails its checks")
-        return chances
+        return chances, structure
 
-    def _atoms(self, chances: Floats) -> Atoms:
+    def _structure(self, chances: Floats) -> Atoms | None:
         """An atom for each cell and outcome, or one for each cell if the benchmark learns nothing from the outcome."""
+        chances = np.where(chances > 1e-14, chances, 0.0)
+        chances /= chances.sum()
+        if (chances @ self._balances).min() < -_IMBALANCE:
+            return None
         used = np.flatnonzero(chances)
         apart = Atoms(self._forecasts[None, used], chances[None, used], self._outcomes[None, used])
         fails, happens = chances.reshape(2, -1)

@@ -35,7 +35,7 @@ def evolve(
         settings, regrets = judge(from_angle(angles.clip(0, 1)).clip(low, high).reshape(-1, len(low)))
         return settings.reshape(angles.shape), regrets.reshape(angles.shape[:2])
 
-    spread = rng.normal(size=(len(seeds), size, len(low))) * np.geomspace(0.005, 0.04, size)[:, None]
+    spread = rng.normal(size=(len(seeds), size, len(low))) * np.geomspace(0.004, 0.02, size)[:, None]
     settings, regrets = judged(to_angle(seeds)[:, None] + spread)
     # The seed itself stays exact: it may sit on a jump.
     settings[:, 0], regrets[:, 0] = judge(seeds)
@@ -55,7 +55,9 @@ def evolve(
         place = alive[which], member
         settings[place], regrets[place] = tried[which, member], scores[which, member]
         angles[place] = to_angle(tried[which, member])
-        alive = alive[np.ptp(regrets[alive], axis=1) > _SETTLED]
+        # A population stops once it has settled, or has no hope of reaching the leader.
+        behind = regrets.max() - regrets[alive].max(axis=1)
+        alive = alive[np.ptp(regrets[alive], axis=1) > _SETTLED + behind / 200]
         if not len(alive):
             break
     best = np.arange(len(seeds)), regrets.argmax(axis=1)

@@ -42,7 +42,9 @@ class IID(Calibrated, Parametric):
         super().__post_init__()
         self.__dict__.update(signals=as_count(self.signals, "signals", 2, 6))
         if comb(self.experts + self.signals - 1, self.experts) * self.experts > MAX_FORECASTS_IN_A_STRUCTURE:
-            raise InputError(f"{self.experts} experts with {self.signals} signals are too many; use fewer, or 2 signals")
+            raise InputError(
+                f"{self.experts} experts with {self.signals} signals are too many; use fewer, or 2 signals"
+            )
 
     @property
     def exact(self) -> bool:

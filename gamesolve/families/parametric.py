@@ -90,14 +90,21 @@ class Parametric(Family):
 
         rng = np.random.default_rng(seed)
         # Structures of many experts are costly to judge, so they get fewer seeds.
-        count = max(round((96 if thorough else 32) * min(1.0, (64 / self._numbers) ** 0.5)), 3)
+        count = max(round((256 if thorough else 40) * min(1.0, (64 / self._numbers) ** 0.5)), 3)
         starts = []
         for settings in (seeds.settings, scatter(*self._box, 60 * count, rng)):
             if settings is not None and len(settings):
                 allowed, regrets = judge(settings)
-                starts.append(allowed[varied(allowed, regrets, count // (1 + 2 * len(starts)))])
+                starts.append(allowed[varied(self.build(allowed).features, regrets, count // (1 + 2 * len(starts)))])
         generations = (40 if thorough else 9) * (3 + len(self.parameters))
-        return self.build(evolve(judge, np.vstack(starts), *self._box, generations, rng, deadline)[0])
+        settings, regrets = evolve(judge, np.vstack(starts), *self._box, generations, rng, deadline)
+        # Populations shrink before they reach the end of a long ridge, so the leaders start again.
+        for _ in range(3 if thorough else 0):
+            leaders = varied(self.build(settings).features, regrets, max(count // 12, 1))
+            settings[leaders], regrets[leaders] = evolve(
+                judge, settings[leaders], *self._box, generations, rng, deadline
+            )
+        return self.build(settings)
 
     def landmarks(self, atoms: Atoms) -> Floats:
         shares = np.flatnonzero(np.array(self.parameters) == "share")
@@ -112,7 +119,9 @@ class Parametric(Family):
     def axes(self, grid: Grid) -> list[Floats]:
         """The values that each parameter takes on a grid."""
         spans = as_range(self.prior, "prior"), as_range(self.forecasts, "forecasts")
-        values = dict(zip(ROLES, (grid.priors_within(spans[0]), within(grid.points, spans[1]), grid.points), strict=True))
+        values = dict(
+            zip(ROLES, (grid.priors_within(spans[0]), within(grid.points, spans[1]), grid.points), strict=True)
+        )
         return [values[role] for role in self.parameters]
 
     def _every_setting(self, grid: Grid) -> Floats:

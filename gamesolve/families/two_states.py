@@ -119,7 +119,9 @@ def _through_leading_splits(
     for low in np.flatnonzero(points <= prior):
         check_time(deadline)
         others = highs if points[low] < prior else np.array([low])
-        chances = split_chances(fixed[:1], points[low : low + 1], points[others]).reshape(-1, 2, *[1] * (tensor.ndim - 1))
+        chances = split_chances(fixed[:1], points[low : low + 1], points[others]).reshape(
+            -1, 2, *[1] * (tensor.ndim - 1)
+        )
         mixed = chances[:, 0] * tensor[low] + chances[:, 1] * tensor[others]
         known = np.column_stack([np.tile(np.append(fixed, points[low]), (len(others), 1)), points[others]])
         if tensor.ndim == 3:

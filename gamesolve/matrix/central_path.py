@@ -39,12 +39,12 @@ def follow_central_path(payoffs: Matrix, watch: Watch) -> Iterator[Strategies]:
     for _ in range(MOST_STEPS):
         watch.tick()
         newton = _Newton(payoffs, weights, regrets)
-        move, change, reach = newton.step()
-        if not np.isfinite(reach * (move @ change)):
+        move, change = newton.step()
+        if not np.isfinite(move @ change):
             return
         # On the support it is the regret that vanishes, and off it the weight. Their rates tell which, at any scale.
         used, last_used = move / weights > change / regrets, used
-        weights, regrets = weights + reach * move, regrets + reach * change
+        weights, regrets, reach = newton.advance(move, change, STEP_SHARE)
         share = weights @ regrets / newton.stake
         settled, square = np.array_equal(used, last_used), used[:height].sum() == used[height:].sum()
         # The stake itself may vanish with the gap, and then only long steps show that the end is near.
@@ -97,19 +97,28 @@ class _Newton:
         self._level /= self._level.sum()
         self._drift = self._imbalance(weights, regrets)
 
-    def step(self) -> tuple[Floats, Floats, float]:
-        """The changes to the weights and to the regrets, and the share of them to make."""
+    def step(self) -> tuple[Floats, Floats]:
+        """The changes to the weights and to the regrets."""
         weights, regrets = self._weights, self._regrets
         products = weights * regrets
         gap = products.sum()
         move, change = self._direction(-products, self._drift)
-        reach = min(self._reach(move, change), 1.0)
-        shrinkage = (weights + reach * move) @ (regrets + reach * change) / gap
+        shrinkage = np.dot(*self.advance(move, change, 1.0)[:2]) / gap
         move, change = self._direction(shrinkage**3 * gap / len(weights) - products - move * change, self._drift)
         for _ in range(REFINEMENTS if gap < CLOSE * self.stake else 0):
             corrections = self._direction(np.zeros(len(move)), self._drift + self._imbalance(move, change))
             move, change = move + corrections[0], change + corrections[1]
-        return move, change, min(STEP_SHARE * self._reach(move, change), 1.0)
+        return move, change
+
+    def advance(self, move: Floats, change: Floats, share: float) -> tuple[Floats, Floats, float]:
+        """The new weights and regrets, and the shorter step. Each player goes up to `share` of the way to a bound."""
+        height = self._height
+        falls, drops = -move / self._weights, -change / self._regrets
+        row = share / max(falls[:height].max(), drops[height:].max(), share)
+        column = share / max(falls[height:].max(), drops[:height].max(), share)
+        is_row = np.arange(len(move)) < height
+        weights = self._weights + np.where(is_row, row, column) * move
+        return weights, self._regrets + np.where(is_row, column, row) * change, min(row, column)
 
     def _imbalance(self, weights: Floats, regrets: Floats) -> Floats:
         """How far Ay + s and t − Aᵀx are from being constant."""
@@ -130,7 +139,3 @@ class _Newton:
         column_move = self._root * (column_pull - reply)
         move = np.concatenate([row_move, column_move - column_move.sum() * self._shares])
         return move, (wanted - self._regrets * move) / self._weights
-
-    def _reach(self, move: Floats, change: Floats) -> float:
-        """The longest step that keeps weights and regrets positive, up to 2."""
-        return 1 / max(-float((move / self._weights).min()), -float((change / self._regrets).min()), 0.5)

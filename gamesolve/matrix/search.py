@@ -15,8 +15,8 @@ from gamesolve.matrix.generation import LEAST_BATCH, generate
 from gamesolve.matrix.play import TOLERANCE, Matrix, Play, Strategies, assess, dense
 from gamesolve.matrix.program import is_banded, solve_program
 from gamesolve.matrix.supports import equalise
-from gamesolve.matrix.threads import one_blas_thread
 from gamesolve.matrix.watch import Watch
+from gamesolve.threads import one_blas_thread
 
 # Counts of payoffs, up to which...
 TINY = 1_600  # the simplex method is the fastest

@@ -40,6 +40,15 @@ class Atoms:
     def priors(self) -> Floats:
         return self.average(self.posteriors)
 
+    @property
+    def features(self) -> Floats:
+        """A few probabilities for each structure that ignore the order of the experts and atoms that hardly occur."""
+        low, high = self.forecasts.min(axis=-1), self.forecasts.max(axis=-1)
+        truth, moments = self.posteriors, []
+        for own in (low, high):
+            moments += [self.average(own), self.average(np.sqrt(own)), self.average(np.sqrt(1 - own))]
+        return np.column_stack([self.priors, 4 * self.average(truth * (1 - truth)), *moments])
+
     def average(self, values: Floats) -> Floats:
         """Each structure's expectation of a value given for every atom."""
         means: Floats = np.einsum("sa->s", weighted(self.probabilities, values))

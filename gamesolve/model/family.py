@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -23,7 +23,9 @@ class EmptyGridError(InputError):
     """No structure of the family lies on the grid."""
 
     def __init__(self, family: Family) -> None:
-        super().__init__(f"no structure of {family!r} lies on this grid; use a finer grid, or list points in its ranges")
+        super().__init__(
+            f"no structure of {family!r} lies on this grid; use a finer grid, or list points in its ranges"
+        )
 
 
 class Board(ABC):
@@ -37,6 +39,21 @@ class Board(ABC):
 
         `floor` is finite. If any structure passes it, the worst is among them.
         """
+
+
+class DivisibleBoard(Board):
+    """A board whose structures are all the mixtures of single atoms that keep some linear balances."""
+
+    @abstractmethod
+    def pieces(self, atoms: Atoms) -> tuple[Atoms, Floats, Any]:
+        """Single atoms that span these structures, the benchmark's loss in each, and the sparse matrix of balances.
+
+        Chances of the pieces make a structure if chances·balances ≥ 0.
+        """
+
+    @abstractmethod
+    def combined(self, pieces: Atoms, chances: Floats) -> Atoms | None:
+        """The structure that mixes some pieces, or None if it is out of balance."""
 
 
 class Family(ABC):
@@ -126,4 +143,6 @@ class Calibrated(Family):
 
     def __repr__(self) -> str:
         values = ((own.name, getattr(self, own.name), own.default) for own in fields(self))
-        return f"{type(self).__name__}({', '.join(f'{name}={value}' for name, value, usual in values if value != usual)})"
+        return (
+            f"{type(self).__name__}({', '.join(f'{name}={value}' for name, value, usual in values if value != usual)})"
+        )

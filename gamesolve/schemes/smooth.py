@@ -96,8 +96,9 @@ class SmoothScheme:
 
 def _chebyshev(feature: Number, top: int) -> list[Number]:
     table = [1.0, feature]
-    while len(table) <= top:
-        table.append(2 * feature * table[-1] - table[-2])
+    # The doubling rule keeps the errors of interval arithmetic small.
+    for degree in range(2, top + 1):
+        table.append(2 * table[degree // 2] * table[(degree + 1) // 2] - table[degree % 2])
     return table
 
 

@@ -10,7 +10,7 @@ from gamesolve.arrays import Bools, Floats, Ints
 from gamesolve.model.atoms import Atoms
 from gamesolve.model.cells import cell_keys, group
 from gamesolve.model.game import Game
-from gamesolve.model.grid import Grid
+from gamesolve.model.grid import Grid, distinct, with_mirror
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,19 +46,25 @@ class Arena:
 
     def __init__(self, game: Game, grid: Grid, *, folded: bool, extra_cells: Floats | None = None) -> None:
         self.game, self.grid, self.folded = game, grid, folded
-        self._board = game.family.board(game, grid.lower_half() if folded else grid)
-        listed = self._board.cells if extra_cells is None else np.vstack([self._board.cells, extra_cells])
+        self.board = game.family.board(game, grid.lower_half() if folded else grid)
+        listed = self.board.cells if extra_cells is None else np.vstack([self.board.cells, extra_cells])
         keys, flipped, central = self._canonical_keys(listed)
         first, member = group(keys)
         self._keys, self.central = keys[first], central[first]
         self.cells = np.where(flipped[first, None], 1 - listed[first], listed[first])
-        size = len(self._board.cells)
+        size = len(self.board.cells)
         self._fails_at = (member + len(first) * flipped)[:size]
         self._happens_at = (member + len(first) * ~flipped)[:size]
 
+    @property
+    def points(self) -> Floats:
+        """Every forecast in the cells and their images, with 0 and 1."""
+        points = distinct(np.unique(self.cells), [0, 1])
+        return with_mirror(points) if self.folded else points
+
     def respond(self, values: Floats, count: int, floor: float, deadline: float) -> Atoms:
         penalties = np.concatenate(self.game.loss.finite_penalties(values))
-        return self._board.respond(penalties[self._fails_at], penalties[self._happens_at], count, floor, deadline)
+        return self.board.respond(penalties[self._fails_at], penalties[self._happens_at], count, floor, deadline)
 
     def locate(self, forecasts: Floats) -> tuple[Ints, Bools]:
         """The cell of each row of forecasts, and whether the row is that cell's mirror image."""

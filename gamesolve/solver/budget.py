@@ -9,10 +9,11 @@ import numpy as np
 from gamesolve.arrays import Floats
 from gamesolve.model.atoms import Atoms
 from gamesolve.model.game import Game
+from gamesolve.schemes.formula import logit, sigmoid
 from gamesolve.schemes.smooth import SmoothScheme
-from gamesolve.solver.goal import Goal
+from gamesolve.solver.goal import Goal, spread_forecasts
 from gamesolve.solver.search import Search
-from gamesolve.solver.smooth_fit import SmoothFit
+from gamesolve.solver.smooth_fit import LEAST_ALPHA, SmoothFit
 from gamesolve.solver.watch import Watch
 
 # What is done to each forecast before the scheme sees it.
@@ -20,6 +21,8 @@ Reading = Callable[[Floats], Floats]
 
 _PULL = 1e-2
 _ATTEMPTS = 6
+_LEAST_SLOPE = 0.03
+_STEP = 0.05  # in log-odds
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,24 @@ class Budgeted:
 
     scheme: SmoothScheme
     regret: float
+
+
+class _RisingFit(SmoothFit):
+    """Holds each expert's slope, from log-odds to log-odds, above a floor, on a sample of forecasts.
+
+    A goal could otherwise buy a closer fit with a scheme that falls as a forecast rises.
+    """
+
+    def restart(self, scheme: SmoothScheme) -> None:
+        super().restart(scheme)
+        inside = logit(spread_forecasts(scheme.experts).clip(1e-9, 1 - 1e-9))
+        # Stretching some experts' log-odds reaches the faces and corners of the cube.
+        stretch = np.random.default_rng(0).choice([1, 1, 4, 10], size=(3, *inside.shape))
+        logits = np.vstack([inside, *(inside * stretch).clip(-18, 18)])
+        here = scheme.basis(sigmoid(logits))[0]
+        steps = _STEP * np.eye(scheme.experts)
+        slopes = [(scheme.basis(sigmoid(logits + step))[0] - here) / _STEP for step in steps]
+        self._alpha = np.vstack(slopes) * (LEAST_ALPHA / _LEAST_SLOPE)
 
 
 def fit_within_budget(
@@ -43,7 +64,7 @@ def fit_within_budget(
 ) -> Budgeted:
     """Fit the coefficients of `start`, its tilt included, so that the budget holds after each of the `readings`.
 
-    Up to twice `margin`, a share of the budget, is left unspent. Without `thorough`, only quick searches check it.
+    About twice `margin`, a share of the budget, is left unspent. Without `thorough`, only quick searches check it.
     """
     watch = Watch() if watch is None else watch
     quick, seeds = Search(game, thorough=False), count()
@@ -58,8 +79,8 @@ def fit_within_budget(
             regret = max(regret, float(regrets[0]))
         return Atoms.join(found), regret
 
-    precision = margin * budget
-    fit = SmoothFit(game, start, goal, pull=_PULL, budget=budget - 2 * precision)
+    precision = min(max(margin * budget, 2e-5 * game.loss.scale), budget / 8)
+    fit = _RisingFit(game, start, goal, pull=_PULL, budget=budget - 2 * precision)
     for remaining in reversed(range(_ATTEMPTS)):
         level = fit.exchange(lambda own, _: worst(quick, own, next(seeds))[0], precision, 30, lambda _: watch.tick())
         if level > budget and remaining and fit.pull > _PULL / 500:

@@ -16,9 +16,10 @@ from gamesolve.schemes.solved import SolvedScheme
 from gamesolve.solver import sizes
 from gamesolve.solver.arena import Arena
 from gamesolve.solver.lower_bound import Threat
-from gamesolve.solver.on_grid import START_DEGREE, START_PULL, GridSolver, neutral_fit, worst_on
+from gamesolve.solver.on_grid import GridSolver
 from gamesolve.solver.search import Search
 from gamesolve.solver.smooth_fit import SmoothFit
+from gamesolve.solver.start import START_DEGREE, START_PULL, Guard, worst_on
 from gamesolve.solver.task import Outcome, Solver, Task
 
 _STAGES = 7
@@ -32,7 +33,7 @@ class ContinuousSolver(Solver):
         self._seeds = count()
         self._best: tuple[float, SolvedScheme] | None = None
         self._threat: Threat | None = None
-        self._first: Solver | None = None
+        self._first: Outcome | None = None
         self._grid = self._base_grid(0)
 
     @property
@@ -43,24 +44,24 @@ class ContinuousSolver(Solver):
     def _gap(self) -> float:
         return np.inf if self._best is None else self._best[0] - self._lower
 
+    @property
+    def _precision(self) -> float:
+        """The tolerance of the grid games."""
+        return min(max(self._task.tol / 30, self._gap / 100), 4e-7 * self._task.game.loss.scale)
+
     def run(self) -> None:
         task = self._task
-        self._first = GridSolver(task, self._grid, lambda *_: task.watch.tick())
-        self._first.run()
-        first = self._first.outcome()
-        assert first is not None
-        self._threat, table, worst = first.threat, first.scheme, first.threat.atoms
-        fit = neutral_fit(task, mirrored=task.mirrored)
-        if table.start is not None:
-            fit.restart(table.start.with_degree(START_DEGREE, mirrored=task.mirrored))
+        fit = Guard(task, self._grid, folded=task.mirrored).first_fit()
+        table = self._push_up(fit.leading(8), SolvedScheme(task.game.experts, fit.scheme), 0)
         gaps = [np.inf, np.inf]
         for stage in range(_STAGES):
-            if not task.shapes:
-                worst = self._press_down(fit, stage)
+            worst = self._offer(table)[:40] if task.shapes else self._press_down(fit, stage)
             if self._gap > task.tol:
-                table = self._push_up(worst, table if task.shapes else SolvedScheme(task.game.experts, fit.scheme), stage)
-            if self._gap > task.tol:
-                worst = self._offer(table)[:40]
+                start = table if task.shapes else SolvedScheme(task.game.experts, fit.scheme)
+                table = self._push_up(worst, start, stage + 1)
+            # Where smooth schemes have stopped gaining, one that is corrected on the grid may do better.
+            if self._gap > max(task.tol, gaps[-1] / 2):
+                self._offer(table)
             if self._gap <= task.tol or self._gap > 0.85 * gaps[-2]:
                 break
             gaps.append(self._gap)
@@ -68,11 +69,10 @@ class ContinuousSolver(Solver):
             self._relax(fit)
 
     def outcome(self) -> Outcome | None:
-        first = None if self._first is None else self._first.outcome()
-        if first is None or self._threat is None:
-            return first
+        if self._first is None or self._threat is None:
+            return None
         if self._best is None:
-            return replace(first, threat=self._threat)
+            return replace(self._first, threat=self._threat)
         return Outcome(self._best[1], self._threat, self._grid, None, self._best[0])
 
     def _press_down(self, fit: SmoothFit, stage: int) -> Atoms:
@@ -84,7 +84,7 @@ class ContinuousSolver(Solver):
         precision = max(task.tol / 4, min(self._gap / 30, 1e-5 * scale))
         # A grid's responses are far cheaper than searches, and they do most of the work.
         arena = Arena(task.game, self._base_grid(1), folded=task.mirrored)
-        fit.exchange(partial(worst_on, arena, task.watch.deadline), 4 * precision, 40, self._note)
+        fit.exchange(partial(worst_on, arena), 4 * precision, 40, self._note)
         for _ in range(4):
             worst = fit.exchange(self._search, precision, 40, self._note)
             fit.add(self._offer(SolvedScheme(task.game.experts, fit.scheme))[:100])
@@ -122,37 +122,39 @@ class ContinuousSolver(Solver):
         self._grid = self._around(worst, base, room=len(base.points) // 2 + 4)
         table = self._solve(self._grid, start).scheme
         step, gainless = 0.5 / len(base.points), 0
-        while self._gap > self._task.tol and gainless < 3 and step > 1e-6 and not self._task.shapes:
+        while gainless < 3 and step > 1e-6 and not self._task.shapes:
             assert self._threat is not None
             before, heaviest = self._lower, np.argsort(-self._threat.weights, kind="stable")
             used = self._around(self._threat.atoms[heaviest], None, room=len(base.points) // 2 + 2)
             with suppress(EmptyGridError):
                 self._solve(self._grid_of(*(with_neighbours(own, step) for own in (used.points, used.priors))), start)
-            gained = self._lower - before > self._gap / 200
+            gained = self._lower - before > self._precision / 10
             step, gainless = (step / 1.3, 0) if gained else (step / 3, gainless + 1)
         return table
 
     def _solve(self, grid: Grid, start: SolvedScheme) -> Outcome:
-        tol = max(self._task.tol / 8, min(self._gap / 100, 1e-5 * self._task.game.loss.scale))
-        solver = GridSolver(replace(self._task, tol=tol), grid, self._note, start)
+        solver = GridSolver(
+            replace(self._task, tol=self._precision), grid, lambda lower, _: self._note(lower=lower), start
+        )
         try:
             solver.run()
         finally:
             outcome = solver.outcome()
+            self._first = self._first or outcome
             if outcome is not None and outcome.threat.bound > self._lower:
                 self._threat = outcome.threat
         assert outcome is not None
         return outcome
 
-    def _note(self, *_: float) -> None:
-        watch, bounds = self._task.watch, (self._lower, np.inf if self._best is None else self._best[0])
+    def _note(self, _: float = 0, *, lower: float = -np.inf) -> None:
+        watch, bounds = self._task.watch, (max(self._lower, lower), np.inf if self._best is None else self._best[0])
         if watch.history and watch.history[-1] == bounds:
             watch.tick()
         else:
             watch.record(*bounds)
 
     def _base_grid(self, stage: int) -> Grid:
-        points = min(sizes.affordable(self._family, 0.01 * 2.5**stage), round(20 * 1.5**stage))
+        points = min(sizes.affordable(self._family, 0.01 * 2**stage), round(20 * 1.4**stage))
         if self._task.shapes:
             points = min(points, round(8000 ** (1 / self._task.game.experts)))
         return sizes.covering(self._family, max(points, 3))
@@ -161,7 +163,11 @@ class ContinuousSolver(Solver):
         """The base grid, and up to `room` more points and priors for the structures, which come in order of need."""
         points = [self._family.landmarks(atoms[index : index + 1]) for index in range(min(len(atoms), 60))]
         own = self._few(np.concatenate(points), room), self._few(atoms.priors.clip(0, 1), room)
-        return self._grid_of(*own) if base is None else self._grid_of(distinct(own[0], base.points), distinct(own[1], base.priors))
+        return (
+            self._grid_of(*own)
+            if base is None
+            else self._grid_of(distinct(own[0], base.points), distinct(own[1], base.priors))
+        )
 
     def _few(self, values: Floats, room: int) -> Floats:
         """The first values that differ from those before them."""

@@ -30,15 +30,25 @@ class Goal:
 
 
 def spread_forecasts(experts: int, span: tuple[float, float] = (0.0, 1.0)) -> Floats:
-    """Rows that fill the cube evenly, with extra rows near its faces and, for crowds, rows of two camps."""
+    """Rows that fill the cube. In half of them the experts roughly agree, as real ones do. Crowds also form two camps."""
     # Multiples of the powers of this root form a low-discrepancy sequence.
     root = 2.0
     for _ in range(40):
         root = (1 + root) ** (1 / (experts + 2))
     even = (0.5 + np.outer(np.arange(1, _SAMPLE_SIZE + 1), root ** -np.arange(1, experts + 2))) % 1
     rows, split = even[:, :-1], even[:, -1:]
+    rows[::2] = split[::2] + 0.2 * (rows[::2] - split[::2])
     rows[::3] = from_angle(rows[::3])
     if experts > 4:
-        rows[::2] = np.where(np.linspace(0, 1, experts) < split, rows[:, :1], rows[:, -1:])[::2]
+        rows[1::2] = np.where(np.linspace(0, 1, experts) < split, rows[:, :1], rows[:, -1:])[1::2]
     spread: Floats = span[0] + (span[1] - span[0]) * rows
     return spread
+
+
+def edge_forecasts(experts: int) -> Floats:
+    """Rows on the faces, edges and corners of the cube, and along its diagonal."""
+    points = from_angle(np.linspace(0, 1, 17))
+    counts = np.unique(np.linspace(1, experts, 6).round())
+    ends = [np.where(np.arange(experts) < count, end, points[:, None]) for count in counts for end in (0.0, 1.0)]
+    faces = from_angle((1.6 * spread_forecasts(experts)[1::3] - 0.3).clip(0, 1))
+    return np.vstack([points[:, None].repeat(experts, axis=1), *ends, faces])

@@ -29,15 +29,15 @@ class Threat:
 
 def plain_threat(loss: Loss, rows: Rows, weights: Floats, *, slack: float) -> Threat:
     """`best_threat` against schemes of any shape."""
-    return best_threat(loss, rows, weights, Inequalities.none(rows.fails.shape[1]), np.empty(0), np.empty(0), slack=slack)
+    return best_threat(
+        loss, rows, weights, Inequalities.none(rows.fails.shape[1]), np.empty(0), np.empty(0), slack=slack
+    )
 
 
 def best_threat(
     loss: Loss, rows: Rows, weights: Floats, shape: Inequalities, prices: Floats, extras: Floats, *, slack: float
 ) -> Threat:
     """The smallest part of a mixture whose bound is within `slack` of the best part's."""
-    if not weights.max() > 0:
-        weights = np.ones(len(rows))
     support = np.flatnonzero(weights > 0)
     rows, weights = rows[support], weights[support]
     cut_offs = np.array(_CUT_OFFS)[:, None] * weights.max()

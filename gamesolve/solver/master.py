@@ -6,6 +6,7 @@ are the adversary's mixture. The rungs lie closest together around the last solu
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import cvxpy as cp
 import numpy as np
@@ -21,6 +22,7 @@ from gamesolve.solver.shaping import Inequalities
 _RUNGS = 6
 # Values and regrets are measured in these parts, so that the differences that matter dwarf HiGHS's tolerances.
 _UNITS = 1e3
+_COST_UNITS = 1e2
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +37,11 @@ class Ladders:
     step: Floats
     radius: float
 
+    def moved_to(self, values: Floats, *, finest: float) -> "Ladders":
+        """The next ladders. A cell that has settled gets closer rungs."""
+        moved = np.abs(to_angle(values) - to_angle(self.centre))
+        return Ladders(self.start, values, np.maximum(moved, self.step).clip(4 * finest, 0.1) / 4, self.radius)
+
 
 @dataclass(frozen=True, eq=False)
 class Reply:
@@ -47,12 +54,26 @@ class Reply:
 
 
 def reply(
-    loss: Loss, rows: Rows, shape: Inequalities, ladders: Ladders, *, level: float, urgency: float, deadline: float
+    loss: Loss,
+    rows: Rows,
+    links: Any,
+    shape: Inequalities,
+    ladders: Ladders,
+    *,
+    level: float,
+    urgency: float,
+    deadline: float,
 ) -> Reply:
-    """Minimise `urgency`·(the worst regret above `level`) + the distance from the start."""
+    """Minimise `urgency`·(the worst regret above `level`) + the distance from the start.
+
+    Each column of `links` may be added to the rows' regrets, in any amount that is not negative.
+    """
     start = ladders.start
     cells = np.union1d(rows.fails.indices, shape.on_values.indices)
     rungs = _rungs(start[cells], ladders.centre[cells], ladders.step[cells], ladders.radius, to_the_ends=len(shape) > 0)
+    # A cell that only the shape ties in has no loss to follow, so it needs few segments.
+    plain = ~np.isin(cells, rows.fails.indices)
+    rungs[plain] = np.where(rungs[plain] % 1 == 0, rungs[plain], start[cells[plain], None])
     owner, rung = np.nonzero(np.diff(rungs) > 1e-13)
     cell, low, high = cells[owner], rungs[owner, rung], rungs[owner, rung + 1]
     direction = np.where(low >= start[cell], 1.0, -1.0)
@@ -74,13 +95,18 @@ def reply(
 
     used = cp.Variable(int(useful.sum()), bounds=[0, (high - low)[useful] * _UNITS])
     above = cp.Variable(nonneg=True)
+    regrets = on_regrets[:, useful] @ used + excess * _UNITS
+    if links.shape[1]:
+        regrets = regrets + links @ cp.Variable(links.shape[1], nonneg=True)
     extras = cp.Variable(shape.on_extras.shape[1] + 1)
-    regrets_hold = on_regrets[:, useful] @ used + excess * _UNITS <= above
+    regrets_hold = regrets <= above
     rules = [regrets_hold]
     if len(shape):
         on_extras = sparse.hstack([shape.on_extras, sparse.csr_array((len(shape), 1))])
-        rules.append(on_shape[:, useful] @ used + on_extras @ extras <= (shape.limits - shape.on_values @ start) * _UNITS)
-    compiled = compile_problem(cp.Problem(cp.Minimize(urgency**0.25 * (above + effort[useful] / urgency @ used)), rules))
+        rules.append(
+            on_shape[:, useful] @ used + on_extras @ extras <= (shape.limits - shape.on_values @ start) * _UNITS
+        )
+    compiled = compile_problem(cp.Problem(cp.Minimize(_COST_UNITS * (above + effort[useful] / urgency @ used)), rules))
     optimum = compiled.program().solve(deadline=deadline)
 
     duals = np.maximum(-optimum.duals, 0)

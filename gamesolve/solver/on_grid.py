@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,30 +11,16 @@ from gamesolve.errors import InputError
 from gamesolve.model.atoms import Atoms
 from gamesolve.model.cells import cell_keys, group
 from gamesolve.model.family import EmptyGridError
-from gamesolve.model.grid import Grid, distinct, nearest, with_mirror
+from gamesolve.model.grid import Grid, nearest
 from gamesolve.schemes.smooth import SmoothScheme
 from gamesolve.schemes.solved import GridTable, SolvedScheme, correction_between
 from gamesolve.solver import sizes
 from gamesolve.solver.arena import Arena
 from gamesolve.solver.grid_game import GridGame
-from gamesolve.solver.lower_bound import Threat, plain_threat
-from gamesolve.solver.shaping import inequalities_of, lattice_of
-from gamesolve.solver.smooth_fit import SmoothFit
+from gamesolve.solver.lower_bound import plain_threat
+from gamesolve.solver.shaping import inequalities_of, shaped_arena
+from gamesolve.solver.start import Guard, worst_on
 from gamesolve.solver.task import Outcome, Solver, Task
-
-START_DEGREE = 4
-START_PULL = 1e-3
-_PILOT_POINTS = (24, 96)
-
-
-def neutral_fit(task: Task, *, mirrored: bool) -> SmoothFit:
-    """A fit that starts from the mean of the log-odds."""
-    neutral = SmoothScheme(task.game.experts).with_degree(START_DEGREE, mirrored=mirrored)
-    return SmoothFit(task.game, neutral, task.goal, pull=START_PULL)
-
-
-def worst_on(arena: Arena, deadline: float, scheme: SmoothScheme, floor: float) -> Atoms:
-    return arena.respond(scheme(*arena.cells.T), 60, floor, deadline)
 
 
 class GridSolver(Solver):
@@ -45,82 +31,92 @@ class GridSolver(Solver):
     ) -> None:
         self._task, self._grid, self._each_round, self._start = task, grid, each_round, start
         self._folded = task.mirrored and grid.mirrored
-        self._threat: Threat | None = None
-        self._smooth: tuple[float, SmoothScheme] | None = None
-        self._play: GridGame | None = None
-        self._arena = Arena(task.game, grid, folded=self._folded)
+        self._start_upper = np.inf
         if task.shapes:
-            if not task.game.loss.convex:
-                raise InputError("a shape needs a loss that is convex in the forecast, as brier and log are")
-            self._lattice = lattice_of(self._table_points(), task.game.experts)
-            self._arena = Arena(task.game, grid, folded=self._folded, extra_cells=self._lattice.forecasts)
-            self._shape = inequalities_of(task.shapes, self._lattice, self._arena)
+            self._arena, lattice = shaped_arena(task.game, grid, folded=self._folded)
+            self._play = GridGame(self._arena, inequalities_of(task.shapes, lattice, self._arena))
+        else:
+            self._arena = Arena(task.game, grid, folded=self._folded)
+            self._play = GridGame(self._arena)
 
     def run(self) -> None:
-        task, arena, deadline = self._task, self._arena, self._task.watch.deadline
-        fit = None
-        if self._start is None:
-            fit = self._fit_start()
-            assert self._smooth is not None
-            self._start = SolvedScheme(task.game.experts, self._smooth[1])
-        start = self._start(*arena.cells.T)
-        pool = arena.respond(start, 100, -task.game.loss.scale, deadline) if fit is None else fit.leading(100)
-        play = GridGame(arena, start, pool, self._shape if task.shapes else None)
-        if self._threat is not None:
-            play.threat = self._threat
-        if self._smooth is not None and not task.shapes:
-            play.best = self._smooth[0], start
-        self._play = play
-        play.play(task.tol, self._each_round, deadline)
-        if fit is not None and task.has_room(lower := play.threat.bound):
-            worst = fit.relax(partial(worst_on, arena, deadline), lower, task.tol, lambda _: task.watch.tick())
-            if worst <= lower + task.tol:
-                relaxed = SolvedScheme(task.game.experts, fit.scheme)
-                self._start, play.best = relaxed, (worst, relaxed(*arena.cells.T))
+        task, play, cells = self._task, self._play, self._arena.cells.T
+        if self._start is not None:
+            self._audit(self._start)
+            self._correct()
+            return
+        guard = Guard(task, self._grid, folded=self._folded)
+        fit = guard.first_fit()
+        self._glance(fit.scheme)
+
+        def oracle(scheme: SmoothScheme, floor: float) -> Atoms:
+            found = self._audit(SolvedScheme(task.game.experts, scheme))
+            return Atoms.join([found, guard.respond(scheme, floor)])
+
+        fit.exchange(oracle, task.tol / 3, 10, lambda _: None)
+        self._correct()
+        if task.has_room(lower := play.threat.bound):
+            fit.relax(oracle, lower, task.tol, lambda _: None)
+            if self._start is not None and self._start_upper <= lower + task.tol:
+                play.best = self._start_upper, self._start(*cells)
 
     def outcome(self) -> Outcome | None:
-        experts, play = self._task.game.experts, self._play
-        if play is not None and play.upper < np.inf:
+        play = self._play
+        if play.upper < np.inf:
             upper, scheme = play.upper, self._scheme(play.best[1])
-        elif self._smooth is not None and not self._task.shapes:
-            upper, scheme = self._smooth[0], SolvedScheme(experts, self._smooth[1])
+        elif self._start is not None and not self._task.shapes:
+            upper, scheme = self._start_upper, self._start
         else:
             return None
-        threat = self._threat if play is None else play.threat
-        assert threat is not None
-        return Outcome(scheme, threat.unfolded() if self._folded else threat, self._grid, upper if upper < np.inf else None)
+        threat = play.threat.unfolded() if self._folded else play.threat
+        return Outcome(scheme, threat, self._grid, upper if upper < np.inf else None)
 
-    def _fit_start(self) -> SmoothFit:
-        """Fit on thinner grids first, which costs next to nothing, and then on the whole grid."""
-        task, family, scale = self._task, self._task.game.family, self._task.game.loss.scale
-        fit = neutral_fit(task, mirrored=self._folded)
-        for count in _PILOT_POINTS:
-            pilot = sizes.thinned(family, self._grid, count)
-            if 0 < 4 * sizes.effort(family, pilot) < sizes.effort(family, self._grid):
-                with suppress(EmptyGridError):
-                    arena = Arena(task.game, pilot, folded=self._folded)
-                    # The first response ignores the clock, so that there is always something to return.
-                    fit.exchange(partial(worst_on, arena, np.inf), 4e-5 * scale, 30, partial(self._note, fit, arena))
-        deadline = np.inf if self._smooth is None else task.watch.deadline
-        oracle = partial(worst_on, self._arena, deadline)
-        fit.exchange(oracle, task.tol / 3, 30, partial(self._note, fit, self._arena))
-        return fit
+    def _audit(self, scheme: SolvedScheme) -> Atoms:
+        """Respond to a candidate for the start, and keep the bounds that this gives."""
+        task, play, values = self._task, self._play, scheme(*self._arena.cells.T)
+        # Until there is something to return, the clock is ignored.
+        upper, found = play.audit(values, 60, task.watch.deadline if len(play.threat.weights) else np.inf)
+        play.try_alone(values)
+        # A scheme within the tolerance is as good as any, and the later one is nearer the reference.
+        if upper <= max(self._start_upper, play.threat.bound + task.tol):
+            self._start, self._start_upper = scheme, upper
+        self._each_round(play.threat.bound, np.inf if task.shapes else self._start_upper)
+        return found
 
-    def _note(self, fit: SmoothFit, arena: Arena, worst: float) -> None:
-        """Keep the bounds that a round of the fit gives. A thinner grid gives a lower bound only."""
-        task, (atoms, weights) = self._task, fit.active
-        threat = plain_threat(task.game.loss, arena.rows(atoms), weights, slack=task.tol / 100)
-        if self._threat is None or threat.bound > self._threat.bound:
-            self._threat = threat
-        upper = worst if arena is self._arena else np.inf
-        # A scheme within the tolerance of the best is as good, and the later one is nearer the reference.
-        if self._smooth is None or upper <= max(self._smooth[0], self._threat.bound + task.tol):
-            self._smooth = upper, fit.scheme
-        self._each_round(self._threat.bound, np.inf if task.shapes else self._smooth[0])
+    def _glance(self, scheme: SmoothScheme) -> None:
+        """On a large grid, take a first lower bound from a part of it, in case the first response is cut short."""
+        game = self._task.game
+        if sizes.effort(game.family, self._grid) > 0.3:
+            with suppress(EmptyGridError):
+                part = Arena(
+                    game,
+                    sizes.thinned(game.family, self._grid, sizes.affordable(game.family, 0.01)),
+                    folded=self._folded,
+                )
+                worst = part.rows(worst_on(part, scheme, -10 * game.loss.scale)[:1])
+                self._start = SolvedScheme(game.experts, scheme)
+                self._play.threat = plain_threat(game.loss, worst, np.ones(1), slack=0.0)
 
-    def _table_points(self) -> Floats:
-        points = distinct(np.unique(self._arena.cells), [0, 1])
-        return with_mirror(points) if self._folded else points
+    def _nearer_the_shape(self, start: SolvedScheme) -> SolvedScheme:
+        """A start that is far from the shape gives way to the solution of a coarser grid."""
+        task, points = self._task, len(self._grid.points)
+        if points > 25 and self._play.misfit(start(*self._arena.cells.T)) > 0.05:
+            coarse = sizes.thinned(task.game.family, self._grid, points // 2)
+            # The user's constraints may name cells that the coarser grid lacks.
+            with suppress(InputError):
+                solver = GridSolver(replace(task, tol=max(task.tol, 1e-5)), coarse, lambda *_: task.watch.tick(), start)
+                solver.run()
+                if (outcome := solver.outcome()) is not None:
+                    return outcome.scheme
+        return start
+
+    def _correct(self) -> None:
+        task = self._task
+        assert self._start is not None
+        if (start := self._nearer_the_shape(self._start)) is not self._start:
+            self._start_upper = np.inf
+            self._audit(start)
+        self._play.play(start(*self._arena.cells.T), self._start_upper, task.tol, self._each_round, task.watch.deadline)
 
     def _scheme(self, values: Floats) -> SolvedScheme:
         """A shape holds between cells only if the values themselves are interpolated, with no smooth start."""
@@ -136,6 +132,6 @@ class GridSolver(Solver):
             cells = np.vstack([cells, 1 - cells])
             correction = np.concatenate([correction, 1 - correction if smooth is None else -correction])
         once, _ = group(cell_keys(cells))
-        points = self._table_points()
+        points = arena.points
         places = np.searchsorted(points, nearest(points, np.sort(cells[once], axis=1)))
         return SolvedScheme(experts, smooth, GridTable(points, places, correction[once]))

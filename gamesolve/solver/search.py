@@ -55,7 +55,10 @@ class Search:
             for orders in self._orders(scheme, member, boards):
                 scorer = Scorer(self._game, scheme, orders)
                 floor = -10 * self._game.loss.scale
-                seeds = [board.respond(*scorer.penalties(board.cells), 150, floor, deadline) for board in boards]
+                seeds = [
+                    board.respond(*scorer.penalties(board.cells), 2000 if self._thorough else 300, floor, deadline)
+                    for board in boards
+                ]
                 atoms = Atoms.join([Atoms.none(member.experts), *seeds])
                 if self._only is None:
                     atoms = member.polish(scorer, atoms, thorough=self._thorough, seed=seed, deadline=deadline)
@@ -72,7 +75,7 @@ class Search:
         return boards
 
     def _probing_grids(self, member: Family, also: Grid | None) -> list[Grid]:
-        count = max(sizes.affordable(member, *((0.1, 71) if self._thorough else (0.01, 41))), 3)
+        count = max(sizes.affordable(member, *((0.1, 121) if self._thorough else (0.01, 41))), 3)
         grids = [sizes.covering(member, count)]
         if self._thorough and not member.finite:
             # Schemes tend to jump at round numbers, and right next to 0 and 1.

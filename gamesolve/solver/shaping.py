@@ -14,6 +14,8 @@ from gamesolve.arrays import Floats
 from gamesolve.errors import GameSolveError, InputError
 from gamesolve.lp import compile_problem
 from gamesolve.model.cells import group, ordered_keys
+from gamesolve.model.game import Game
+from gamesolve.model.grid import Grid
 from gamesolve.shapes import Lattice, Shape
 from gamesolve.solver.arena import Arena
 
@@ -43,10 +45,20 @@ class Inequalities:
         return excess
 
 
-def lattice_of(points: Floats, experts: int) -> Lattice:
+def shaped_arena(game: Game, grid: Grid, *, folded: bool) -> tuple[Arena, Lattice]:
+    """An arena that has every cell of its lattice, even those that never occur."""
+    if not game.loss.convex:
+        raise InputError("a shape needs a loss that is convex in the forecast, as brier and log are")
+    lattice = _lattice_of(Arena(game, grid, folded=folded).points, game.experts)
+    return Arena(game, grid, folded=folded, extra_cells=lattice.forecasts), lattice
+
+
+def _lattice_of(points: Floats, experts: int) -> Lattice:
     if comb(len(points) + experts - 1, experts) > MAX_CELLS:
         most = max(size for size in range(1, len(points)) if comb(size + experts - 1, experts) <= MAX_CELLS)
-        raise InputError(f"a shape ties all cells together, and takes {MAX_CELLS:,} at most: use grid={most - 1} or less")
+        raise InputError(
+            f"a shape ties all cells together, and takes {MAX_CELLS:,} at most: use grid={most - 1} or less"
+        )
     return Lattice(points, np.array(list(combinations_with_replacement(points.tolist(), experts))))
 
 
@@ -63,7 +75,9 @@ def inequalities_of(shapes: Sequence[Shape], lattice: Lattice, arena: Arena) -> 
     own = np.zeros(len(compiled.cost), dtype=bool)
     own[compiled.columns(values)] = True
     cell, flipped = arena.locate(lattice.forecasts)
-    signs = sparse.csr_array((np.where(flipped, -1.0, 1.0), (np.arange(len(cell)), cell)), (len(cell), len(arena.cells)))
+    signs = sparse.csr_array(
+        (np.where(flipped, -1.0, 1.0), (np.arange(len(cell)), cell)), (len(cell), len(arena.cells))
+    )
     on_values, on_extras = matrix[:, own] @ signs, matrix[:, ~own]
     limits = limits - matrix[:, own] @ flipped
     # Folding makes each inequality equal to its mirror image.

@@ -56,4 +56,6 @@ def _near(points: Floats, wanted: Floats, mirrored: bool) -> Floats:
 def check_continuous(family: Family) -> None:
     if family.experts > MAX_CONTINUOUS_EXPERTS:
         advice = f"pass a grid, such as grid={max(min(affordable(family, 1.0) - 1, 20), 2)}"
-        raise InputError(f"the continuous game of more than {MAX_CONTINUOUS_EXPERTS} experts would not finish: {advice}")
+        raise InputError(
+            f"the continuous game of more than {MAX_CONTINUOUS_EXPERTS} experts would not finish: {advice}"
+        )

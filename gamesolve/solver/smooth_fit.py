@@ -13,14 +13,15 @@ from gamesolve.model.game import Game
 from gamesolve.model.loss import Loss
 from gamesolve.schemes.formula import obeying_certainty, sigmoid
 from gamesolve.schemes.smooth import LOGIT_LIMIT, SmoothScheme
-from gamesolve.solver.goal import Goal, spread_forecasts
+from gamesolve.solver.goal import Goal, edge_forecasts, spread_forecasts
 
 # Takes a scheme and a floor. Returns structures whose regret passes the floor, with the worst among them.
 Oracle = Callable[[SmoothScheme, float], Atoms]
 
 # With α above this, the scheme tends to 0 as any forecast does, so it has no jump at the edges.
-LEAST_ALPHA = 0.1
-_ROUGHNESS = 1e-7
+LEAST_ALPHA = 0.25
+# The costs of high-order terms and of an α far from 1, beside the goal's mean square.
+_ROUGHNESS, _BOLDNESS = 1e-7, 3e-4
 _POOL_SIZE = 400
 _FIRST_PULL = 0.3
 _MOST_STEPS = 30
@@ -91,9 +92,13 @@ class SmoothFit:
         """Go on from another scheme, such as the same one with more terms."""
         self.scheme, goal = scheme, self.goal
         self._goal = _Terms(scheme, goal.loss, goal.forecasts, goal.weights, goal.targets)
-        self._sample, self._alpha = scheme.basis(spread_forecasts(scheme.experts))
+        self._sample, alpha = scheme.basis(spread_forecasts(scheme.experts))
+        self._alpha = np.vstack([alpha[::2], scheme.basis(edge_forecasts(scheme.experts))[1]])
         orders = [a + 2 * b + 3 * c for (a, b, c), _ in scheme.alpha + scheme.beta] + [1] * len(scheme.tilt)
-        self._roughness = _ROUGHNESS * np.square(orders)
+        self._neutral = np.array([term == (0, 0, 0) for term, _ in scheme.alpha] + [0] * len(orders))[: len(orders)]
+        self._roughness = _ROUGHNESS * np.diag(np.square(orders)) + _BOLDNESS * self._alpha.T @ self._alpha / len(
+            self._alpha
+        )
         self._metric = self._sample.T @ self._sample / len(self._sample) + 1e-4 * np.eye(len(orders))
         self._damping = 0.1
 
@@ -143,7 +148,7 @@ class SmoothFit:
             done = current is best and gain * max(damping / self._pull, 1) < precision
             self.weights, current = weights, self._point(current.coefficients + step)
             if current.merit <= best.merit:
-                best, damping, strikes = current, damping / 4, 0
+                best, damping, strikes = current, damping / np.clip(0.8 * _LONGEST_STEP / (reach + 1e-9), 1, 6), 0
             elif (strikes := strikes + 1) == 3:
                 current, damping, strikes = best, min(16 * damping, 1e6), 0
             if done:
@@ -163,8 +168,9 @@ class SmoothFit:
         regrets = np.bincount(self._owner, losses, len(self.pool)) - self._rival
         distances, pulls, goal_bends = self._goal.at(coefficients)
         unit = self._pull * self.game.loss.scale / self.goal.loss.scale
-        cost = distances.sum() + self._roughness @ coefficients**2
-        gradient = unit * (pulls @ self._goal.design + 2 * self._roughness * coefficients)
+        strain = self._roughness @ (coefficients - self._neutral)
+        cost = distances.sum() + strain @ (coefficients - self._neutral)
+        gradient = unit * (pulls @ self._goal.design + 2 * strain)
         timid = max(LEAST_ALPHA - float((self._alpha @ coefficients).min()) - 1e-9, 0)
         merit = regrets.max(initial=self.budget) + unit * cost + timid * self.game.loss.scale
         return _Point(coefficients, merit, regrets, slopes, bends, gradient, goal_bends)
@@ -173,12 +179,12 @@ class SmoothFit:
         """The step that minimises the quadratic model, the structures' multipliers, and the gain that it promises."""
         scale, design, size = self.game.loss.scale, self._terms.design, len(point.coefficients)
         bends = point.bends * self.weights[self._owner]
-        own = self._goal.design.T * point.goal_bends @ self._goal.design + np.diag(2 * self._roughness)
+        own = self._goal.design.T * point.goal_bends @ self._goal.design + 2 * self._roughness
         hessian = design[bends > 0].T * bends[bends > 0] @ design[bends > 0]
         hessian += own * (self._pull * scale / self.goal.loss.scale) + damping * scale * self._metric
         level = point.regrets.max(initial=self.budget)
         alpha = self._alpha @ point.coefficients
-        timid = np.argsort(alpha)[:20]
+        timid = np.argsort(alpha)[:40]
         # The unknowns are the step, and the change in the level in units of the loss's scale.
         jacobian = np.add.reduceat(design * point.slopes[:, None], self._starts) / scale
         matrix = np.vstack([jacobian, np.zeros(size), -self._alpha[timid]])

@@ -80,7 +80,11 @@ class Solution:
         return compare(self, scheme)
 
     def band(
-        self, slack: float = 1e-4, *, grid: int | ArrayLike | None = None, shape: ShapeLike | Iterable[ShapeLike] | None = None
+        self,
+        slack: float = 1e-4,
+        *,
+        grid: int | ArrayLike | None = None,
+        shape: ShapeLike | Iterable[ShapeLike] | None = None,
     ) -> Band:
         """The lowest and highest forecast, in each cell of a coarse grid, of schemes within `slack` of the value."""
         from gamesolve.solver.band import band_of
@@ -120,5 +124,7 @@ class Solution:
         return "\n".join([f"Solution of {self.headline()}", *lines])
 
     def _repr_html_(self) -> str:
-        rows = [{"bound": name, "value": f"{value:.9f}", "meaning": text} for name, value, text in self.bounds(search=False)]
+        rows = [
+            {"bound": name, "value": f"{value:.9f}", "meaning": text} for name, value, text in self.bounds(search=False)
+        ]
         return html_table(rows, caption=self.headline())

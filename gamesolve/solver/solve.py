@@ -22,6 +22,7 @@ from gamesolve.solver.on_grid import GridSolver
 from gamesolve.solver.solution import Solution, Status
 from gamesolve.solver.task import Outcome, Solver, Task
 from gamesolve.solver.watch import Watch
+from gamesolve.threads import one_blas_thread
 
 GRID_TOL, LEAST_GRID_TOL = 1e-7, 1e-10
 CONTINUOUS_TOL, LEAST_CONTINUOUS_TOL = 1e-5, 1e-9
@@ -57,7 +58,8 @@ def solve(
     status: Status = "stalled"
     failure: BaseException | None = None
     try:
-        solver.run()
+        with one_blas_thread():
+            solver.run()
     except (KeyboardInterrupt, SolverError) as stop:
         failure = stop
         if isinstance(stop, KeyboardInterrupt | TimeLimitError):
@@ -93,5 +95,7 @@ def _solution(task: Task, outcome: Outcome, status: Status, *, continuous: bool)
     if (np.inf if upper is None else upper) - lower <= task.tol + 1e-14:
         status = "converged"
     shapes, history = tuple(shape.name for shape in task.shapes), tuple(task.watch.history)
-    solution = Solution(game, outcome.scheme, adversary, lower, status, task.tol, outcome.grid, continuous, shapes, history)
+    solution = Solution(
+        game, outcome.scheme, adversary, lower, status, task.tol, outcome.grid, continuous, shapes, history
+    )
     return solution.knowing(grid_upper=outcome.grid_upper, upper=outcome.upper)

@@ -95,7 +95,11 @@ class _GameRecord(msgspec.Struct, omit_defaults=True):
 
     def build(self) -> Game:
         members = [family.build() for family in self.families]
-        game = Game(members[0] if len(members) == 1 else Union(*members), "brier" if self.custom_loss else self.loss, self.benchmark)
+        game = Game(
+            members[0] if len(members) == 1 else Union(*members),
+            "brier" if self.custom_loss else self.loss,
+            self.benchmark,
+        )
         if self.custom_loss:
             game.__dict__["loss"] = Loss(lambda _: _absent(f"the loss {self.loss}"), name=self.loss)
         return game

@@ -1,0 +1,71 @@
+"""The structures found so far, and which of them the linear program sees."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from gamesolve.arrays import Floats
+from gamesolve.model.atoms import Atoms
+from gamesolve.model.family import DivisibleBoard
+from gamesolve.solver.arena import Arena, Rows
+
+_IDLE_ROUNDS = 3
+_FIRST_ROWS = 150
+
+
+class Pool:
+    """A row leaves the linear program once it has long had no weight, and returns if it is violated.
+
+    Where the board lets atoms recombine, the program sees the structures' atoms instead. That spans far more.
+    """
+
+    def __init__(self, arena: Arena) -> None:
+        self._arena = arena
+        self._divisible = arena.board if isinstance(arena.board, DivisibleBoard) else None
+        self.rows, self._idle = arena.rows(Atoms.none(arena.game.experts)), np.empty(0, dtype=np.int64)
+
+    def regrets(self, values: Floats) -> Floats:
+        return self.rows.regrets(*self._arena.game.loss.finite_penalties(values))
+
+    def add(self, atoms: Atoms) -> None:
+        if len(atoms):
+            idle = np.append(self._idle, np.ones(len(atoms), dtype=np.int64))
+            self.rows, self._idle = self.rows + self._arena.rows(atoms), idle
+
+    def focus(self, values: Floats) -> None:
+        """Show only the rows that are worst for these values."""
+        self._idle[:] = 1
+        self._idle[np.argsort(-self.regrets(values), kind="stable")[_FIRST_ROWS:]] = _IDLE_ROUNDS + 1
+
+    def update(self, values: Floats, weights: Floats) -> float:
+        """Take note of the program's solution, and return the worst regret among its rows."""
+        regrets = self.regrets(values)
+        if self._divisible is not None:
+            return float(regrets.max())
+        live = np.flatnonzero(self._idle <= _IDLE_ROUNDS)
+        reached = float(regrets[live].max())
+        self._idle += 1
+        self._idle[live[weights > 0]] = 0
+        self._idle[regrets > reached] = 1
+        return reached
+
+    def for_the_program(self) -> tuple[Rows, Any]:
+        """Rows, and a matrix whose columns the rows' weights must not make negative."""
+        if self._divisible is None:
+            rows = self.rows[np.flatnonzero(self._idle <= _IDLE_ROUNDS)]
+            return rows, sparse.csr_array((len(rows), 0))
+        pieces, rival, links = self._divisible.pieces(self.rows.atoms)
+        return replace(self._arena.rows(pieces), rival=rival), links
+
+    def mixture(self, rows: Rows, weights: Floats) -> tuple[Rows, Floats] | None:
+        """The structures and weights that the program's duals stand for."""
+        if not weights.sum() > 0:
+            return None
+        if self._divisible is None:
+            return rows, weights
+        if (whole := self._divisible.combined(rows.atoms, weights / weights.sum())) is None:
+            return None
+        self.add(whole)
+        return self._arena.rows(whole), weights.sum(keepdims=True)
