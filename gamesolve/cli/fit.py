@@ -18,11 +18,9 @@ from gamesolve.cli._report import Report
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_history_options(parser)
+    parser.add_argument("--budget", type=float, help="the most worst-case regret (default: the plain mean's)")
     parser.add_argument(
-        "--budget", type=float, help="the most worst-case regret (default: halfway from the default's to the mean's)"
-    )
-    parser.add_argument(
-        "--shrinkage", type=float, metavar="EVENTS", help="the pull towards the plain mean, in events (default: 50)"
+        "--shrinkage", type=float, metavar="EVENTS", help="the pull towards the plain mean, in events (default: 100)"
     )
     parser.add_argument("--folds", type=int, default=5, help="for cross-validation; 0 skips it (default: 5)")
     parser.add_argument("--seed", type=int, default=0, help="fixes the folds (default: 0)")

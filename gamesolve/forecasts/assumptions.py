@@ -1,6 +1,7 @@
 """What the user knows about the forecasters, and the game that this amounts to."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import gamesolve as gs
 from gamesolve.errors import InputError
@@ -8,11 +9,18 @@ from gamesolve.model.game import Game
 from gamesolve.model.grid import Range, as_range
 from gamesolve.model.loss import LOSSES
 
+
+class _Relation(NamedTuple):
+    family: str
+    benchmark: str
+    reach: int
+
+
 # With nothing known, no scheme beats 1/2 against the omniscient benchmark (the paper's Proposition 1).
 RELATIONS = {
-    "independent": ("Independent", "omniscient"),
-    "ordered": ("Blackwell", "omniscient"),
-    "nothing": ("General", "best-expert"),
+    "independent": _Relation("Independent", "omniscient", 4),
+    "ordered": _Relation("Blackwell", "omniscient", 3),
+    "nothing": _Relation("General", "best-expert", 3),
 }
 _SYNONYMS = {"blackwell": "ordered", "general": "nothing", "none": "nothing"}
 
@@ -43,14 +51,20 @@ class Assumptions:
 
     @property
     def reach(self) -> int:
-        """The most forecasters that the solver takes."""
-        return int(getattr(gs, RELATIONS[self.assume][0]).most_experts)
+        """The most forecasters for whom the solver comes within 1% of the least regret in about a minute."""
+        return RELATIONS[self.assume].reach
 
     def game(self, experts: int) -> Game:
-        family, benchmark = RELATIONS[self.assume]
+        family, benchmark, _ = RELATIONS[self.assume]
         return Game(getattr(gs, family)(experts=experts, prior=self.prior), self.loss, benchmark)
 
     def key(self, experts: int) -> str:
         """A name for files that concern this game."""
         prior = "" if self.prior == Assumptions.prior else f"-{self.prior[0]!r}-{self.prior[1]!r}"
         return f"{self.assume}-{experts}-{self.loss}{prior}"
+
+
+def is_standard(game: Game) -> bool:
+    """Whether the game is built from one of the usual families and losses, so that its repr says all about it."""
+    families = [getattr(gs, own.family) for own in RELATIONS.values()]
+    return type(game.family) in families and game.loss in LOSSES.values()

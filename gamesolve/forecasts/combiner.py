@@ -6,7 +6,7 @@ import numpy as np
 
 from gamesolve.arrays import Floats, as_count
 from gamesolve.errors import InputError
-from gamesolve.forecasts.assumptions import Assumptions
+from gamesolve.forecasts.assumptions import Assumptions, is_standard
 from gamesolve.forecasts.choice import ROBUST, Choice, as_pool, chosen, of_solution
 from gamesolve.forecasts.guarantee import Guarantee
 from gamesolve.forecasts.panel import Panel, as_panel, is_data_frame
@@ -23,9 +23,9 @@ class Combiner:
     is "brier" (the default), "log" or "spherical". The scheme is the mildest within 1% of the least worst-case regret
     under these, and `pool` where an event has more answers than the solver takes.
 
-    `scheme` overrides that: a pool's or formula's name, a function, a `Solution`, a `Fit` or a saved file. A solution or
-    a fit brings its own assumptions unless others are stated. A stated 0 is read as `rounding` (by default 0.001), and a
-    stated 1 likewise; `rounding=0` takes them as certain.
+    `scheme` overrides that: a pool's or formula's name, a function, a `Solution`, a `Fit` or a saved file. A solution
+    or a fit brings its own assumptions unless others are stated. A stated 0 is read as `rounding` (by default 0.001),
+    and a stated 1 likewise; `rounding=0` takes them as certain.
     """
 
     def __init__(
@@ -90,8 +90,11 @@ class Combiner:
             game = self.assumptions.game(experts)
         else:
             return Guarantee(experts, choice.name)
-        least = choice.solution.lower if choice.solution and choice.solution.game == game else None
-        return Guarantee(experts, choice.name, game, audited(applied, game, choice.identity), least)
+        solution = choice.solution
+        # The bound of a solution with shapes binds only schemes of those shapes.
+        least = solution.lower if solution and solution.game == game and not solution.shapes else None
+        identity = choice.identity if is_standard(game) else None
+        return Guarantee(experts, choice.name, game, audited(applied, game, identity), least)
 
     def _for(self, experts: int) -> Choice:
         own = self._choice
@@ -121,9 +124,9 @@ class Combiner:
 def combine(forecasts: Any, **options: Any) -> Any:
     """One probability for each event, from those of the forecasters who answered.
 
-    An array of shape (events, forecasters), with NaN for no answer, gives an array of shape (events,). So does a `Panel`.
-    A DataFrame gives a Series, and a flat list of one event's forecasts gives a number. An event that no one answered
-    gets NaN. The options are those of `Combiner`, which also states the guarantee.
+    An array of shape (events, forecasters), with NaN for no answer, gives an array of shape (events,). So does a
+    `Panel`. A DataFrame gives a Series, and a flat list of one event's forecasts gives a number. An event that no one
+    answered gets NaN. The options are those of `Combiner`, which also states the guarantee.
     """
     return Combiner(**options)(forecasts)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
@@ -84,7 +84,9 @@ class Fit:
 
     def save(self, path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
         """Store the fit as versioned JSON, atomically, and never over one of `inputs`."""
-        own = vars(self) | {"scheme": SmoothRecord(self.scheme.alpha, self.scheme.beta, self.scheme.tilt)}
+        own: dict[str, Any] = vars(self) | {
+            "scheme": SmoothRecord(self.scheme.alpha, self.scheme.beta, self.scheme.tilt)
+        }
         write_document(path, _Stored(FORMAT, VERSION, self.experts, **own), inputs=inputs)
 
 

@@ -27,7 +27,7 @@ from gamesolve.solver.goal import Goal
 from gamesolve.solver.watch import Watch
 
 # The history is joined by this many imaginary events, on which the plain mean is right.
-SHRINKAGE = 50.0
+SHRINKAGE = 100.0
 LEAST_EVENTS = 2
 
 _MOST_ROWS = 5000
@@ -37,9 +37,9 @@ _FACTORS = 0.1, 5.0
 def fit(forecasts: Any, outcomes: Any = None, *, budget: float | None = None, **options: Any) -> Fit:
     """Fit a smooth scheme, which may favour the better forecasters, to the events that all of them answered.
 
-    `forecasts` and `outcomes` are as for `score`. The worst-case regret stays within `budget`: by default halfway
-    from that of the default scheme to that of the plain mean. `shrinkage` pulls towards the plain mean with the weight
-    of that many events. `assume`, `prior`, `loss` and `rounding` are as for `Combiner`.
+    `forecasts` and `outcomes` are as for `score`. The worst-case regret stays within `budget`: by default that of
+    the plain mean. `shrinkage` (by default 100) pulls towards the plain mean with the weight of that many
+    events. `assume`, `prior`, `loss` and `rounding` are as for `Combiner`.
 
     For a crowd beyond the solver's reach there is no budget, and only the factor on the mean log-odds is fitted.
     """
@@ -102,7 +102,7 @@ class _Fitter:
                 raise InputError(f"a budget can be kept for {reach} forecasters at most, and there are {experts}")
         elif budget is None:
             regrets = [own.guarantee(experts).regret or 0.0 for own in (default, knowing(scheme=MEAN.name))]
-            budget = max(sum(regrets) / 2, 1.01 * regrets[0])
+            budget = max(1.01 * regrets[0], regrets[1])
         elif (budget := as_number(budget, "budget", 0)) <= (least := default.guarantee(experts).least or 0.0):
             raise InputError(f"no scheme keeps to a budget of {budget:g}: the least worst-case regret is {least:.6g}")
         return cls(default, budget, as_number(shrinkage, "shrinkage", 0), progress)

@@ -3,7 +3,9 @@
 `python -m gamesolve.forecasts.mildest` makes the solutions that ship in `defaults/`.
 """
 
+import sys
 import warnings
+from collections.abc import Collection
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -13,7 +15,7 @@ import numpy as np
 from gamesolve.forecasts.assumptions import RELATIONS, Assumptions
 from gamesolve.forecasts.choice import ROBUST, of_solution
 from gamesolve.forecasts.pools import ROUNDING, Applied, row_means, unrounded
-from gamesolve.forecasts.store import SHIPPED, audited
+from gamesolve.forecasts.store import SHIPPED, record_audit
 from gamesolve.model.game import Game
 from gamesolve.schemes.smooth import SmoothScheme
 from gamesolve.schemes.solved import SolvedScheme
@@ -63,20 +65,17 @@ def near_the_mean(experts: int) -> Goal:
     return Goal(rows, row_means(rows), np.full(len(rows), 1 / len(rows)))
 
 
-def make_defaults() -> None:
-    made = {}
+def make_defaults(names: Collection[str] = ()) -> None:
+    """Make the shipped solutions with these names, or all of them, each with the audit of its scheme as applied."""
     for assumptions in map(Assumptions, RELATIONS):
         for experts in range(2, assumptions.reach + 1):
-            made[assumptions.key(experts)] = mildest(assumptions.game(experts))
-    for path in SHIPPED.glob("*.json"):
-        path.unlink()
-    for name, solution in made.items():
-        solution.save(SHIPPED / f"{name}.json")
-        identity = of_solution(solution, ROBUST).identity
-        for rounding in (0.0, ROUNDING):
-            regret = audited(Applied(ROBUST, solution.scheme, rounding), solution.game, identity, folder=SHIPPED)
-            print(f"{name}, rounding {rounding}: at least {solution.lower:.6f}, by search {regret:.6f}")
+            if (name := assumptions.key(experts)) in names or not names:
+                solution = mildest(assumptions.game(experts))
+                solution.save(SHIPPED / f"{name}.json")
+                applied, identity = Applied(ROBUST, solution.scheme, ROUNDING), of_solution(solution, ROBUST).identity
+                regret = record_audit(applied, solution.game, str(identity), SHIPPED / f"{name}.audit.json")
+                print(f"{name}: at least {solution.lower:.6f}, as applied {regret:.6f}", flush=True)
 
 
 if __name__ == "__main__":
-    make_defaults()
+    make_defaults(sys.argv[1:])

@@ -70,7 +70,7 @@ def joined_outcomes(events: Table, keys: Sequence[int], answers: Table, outcome:
     if (found < 0).all():
         examples = f"{events.cell(0, keys[0])!r} and {answers.cell(0, own_keys[0])!r}"
         raise events.error(None, keys[0], f"no event is in {answers.name}; the first of each are {examples}")
-    return known[found]
+    return known.take(found)
 
 
 def _labels(table: Table, columns: Sequence[int]) -> list[tuple[str, ...]]:

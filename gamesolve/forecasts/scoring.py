@@ -48,7 +48,7 @@ class Calibration(NamedTuple):
     frequency: Floats
     low: Floats
     high: Floats
-    count: Ints
+    events: Ints
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -36,41 +35,50 @@ def cache_folder() -> Path:
 def stored_solution(assumptions: Assumptions, experts: int, *, progress: bool | None = None) -> gs.Solution:
     """The mildest solution: shipped, cached, or solved now."""
     name, game = f"{assumptions.key(experts)}.json", assumptions.game(experts)
-    for path in _places(name):
-        with suppress(InputError):  # A damaged file is made again.
+    cached = cache_folder() / name
+    for path in (SHIPPED / name, cached):
+        with suppress(InputError):  # A file that is absent or damaged is made anew.
             if (solution := gs.load(path)).game == game:
                 return solution
     from gamesolve.forecasts.mildest import mildest
 
     solution = mildest(game, progress=progress)
-    with suppress(InputError, OSError):  # A cache that cannot be written only costs time.
-        solution.save(_new_place(cache_folder(), name))
+    with _keeping(cached):
+        solution.save(cached)
     return solution
 
 
-def audited(applied: Applied, game: Game, identity: str | None, *, folder: Path | None = None) -> float:
+def audited(applied: Applied, game: Game, identity: str | None) -> float:
     """The worst-case regret, by search. With an `identity`, which must fix the scheme, the search is made once."""
     if identity is None:
-        return float(gs.worst_case(applied, game).regret)
-    subject = f"{identity}, rounding {applied.rounding!r}, {game!r}"
-    name = f"audit-{digest(subject.encode())}.json"
-    for path in _places(name) if folder is None else ():
+        return gs.worst_case(applied, game).regret
+    subject = _subject(applied, game, identity)
+    cached = cache_folder() / f"{digest(subject.encode())}.audit.json"
+    for path in (cached, *SHIPPED.glob("*.audit.json")):
         with suppress(InputError):
-            return read_document(path, _Audit, kind=_AUDIT_FORMAT, version=_AUDIT_VERSION, limit=100_000).regret
-    audit = _Audit(_AUDIT_FORMAT, _AUDIT_VERSION, subject, audited(applied, game, None))
-    with suppress(InputError, OSError):
-        write_document(_new_place(folder or cache_folder(), name), audit)
-    return audit.regret
+            audit = read_document(path, _Audit, kind=_AUDIT_FORMAT, version=_AUDIT_VERSION, limit=100_000)
+            if audit.subject == subject:
+                return audit.regret
+    return record_audit(applied, game, identity, cached)
+
+
+def record_audit(applied: Applied, game: Game, identity: str, path: Path) -> float:
+    regret = gs.worst_case(applied, game).regret
+    with _keeping(path):
+        write_document(path, _Audit(_AUDIT_FORMAT, _AUDIT_VERSION, _subject(applied, game, identity), regret))
+    return regret
 
 
 def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
-def _places(name: str) -> Iterator[Path]:
-    return (folder / name for folder in (SHIPPED, cache_folder()) if os.path.isfile(folder / name))  # noqa: PTH113
+def _subject(applied: Applied, game: Game, identity: str) -> str:
+    return f"{identity}, rounding {applied.rounding!r}, {game!r}"
 
 
-def _new_place(folder: Path, name: str) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder / name
+def _keeping(path: Path) -> suppress:
+    """Make room for a file, and let its writing fail: a cache that cannot be written only costs time."""
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    return suppress(InputError, OSError)

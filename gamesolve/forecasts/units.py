@@ -28,7 +28,7 @@ def in_fractions(values: Floats, marked: Bools, headed: Sequence[bool], unit: st
     bare = np.where(marked, np.nan, values) if marked.any() else values
     _refuse_any((values < 0) | (values > 100), refuse, "is out of range for a probability")
     if unit is None:
-        in_percent = _percent_columns(bare, marked.any(axis=0), np.array(headed, dtype=np.bool_), refuse)
+        in_percent = _percent_columns(bare, np.asarray(marked.any(axis=0)), np.array(headed, dtype=np.bool_), refuse)
     else:
         in_percent = np.full(values.shape[1], unit == "percent")
     fractions = np.where(in_percent & ~marked, values / 100, values) if in_percent.any() else values
@@ -73,9 +73,9 @@ def _percent_columns(bare: Floats, has_marks: Bools, headed: Bools, refuse: Refu
             odd_one_out = in_percent if in_percent.sum() <= small.sum() else unclear
             _refuse_any((bare == tops) & odd_one_out, refuse, f"is out of line with the other columns, and {_EITHER}")
     for column in np.flatnonzero(small & (headed | has_marks)):
-        own = bare[:, column]
-        if headed[column] or not ((own > 0) & (own < 1)).any():
-            raise refuse(int(np.nanargmax(own)), int(column), _EITHER)
+        # A bare 1 among percent signs is clear only if the table has other bare fractions.
+        if headed[column] or not ((bare > 0) & (bare < 1)).any():
+            raise refuse(int(np.nanargmax(bare[:, column])), int(column), _EITHER)
     return in_percent
 
 

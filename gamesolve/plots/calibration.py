@@ -29,7 +29,7 @@ def plot_calibration(
     lines = []
     for name in shown:
         curve = scores.calibration(name, bins=bins)
-        sizes = 12 + 60 * curve.count / curve.count.max()
+        sizes = 12 + 60 * curve.events / curve.events.max()
         (line,) = ax.plot(curve.forecast, curve.frequency, color="black" if name == first_scheme else None)
         ax.vlines(curve.forecast, curve.low, curve.high, color=line.get_color(), alpha=0.3, linewidth=1)
         ax.scatter(curve.forecast, curve.frequency, s=sizes, color=line.get_color(), zorder=3)

@@ -1,0 +1,187 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special, stats
+
+import gamesolve as gs
+from gamesolve.forecasts import Combiner, mildest, store
+from gamesolve.forecasts.assumptions import RELATIONS, Assumptions
+
+VALUE = (5 * 5**0.5 - 11) / 8
+SHIPPED = [(assume, experts) for assume, own in RELATIONS.items() for experts in range(2, own.reach + 1)]
+
+
+@pytest.mark.parametrize(("assume", "experts"), SHIPPED)
+def test_a_shipped_default_is_within_one_percent_and_needs_no_search(assume, experts, monkeypatch):
+    monkeypatch.setattr(gs, "worst_case", None)
+    monkeypatch.setattr(mildest, "mildest", None)
+    guarantee = Combiner(assume=assume).guarantee(experts)
+    assert guarantee.least <= guarantee.regret <= 1.01 * guarantee.least
+    assert f"{experts} forecasters" in str(guarantee)
+
+
+@pytest.mark.parametrize(
+    ("assume", "experts"), [("independent", 2), ("ordered", 2), ("nothing", 2), ("independent", 3)]
+)
+def test_the_stated_guarantee_is_the_worst_case_of_combine_itself(assume, experts):
+    guarantee = Combiner(assume=assume).guarantee(experts)
+    found = gs.worst_case(lambda *own: gs.combine(np.column_stack(own), assume=assume), guarantee.game, seed=1)
+    assert found.regret == pytest.approx(guarantee.regret, abs=1e-5)
+
+
+def test_the_default_is_within_one_percent_of_the_known_value():
+    assert VALUE <= Combiner().guarantee(2).regret <= 1.01 * VALUE
+
+
+@pytest.mark.parametrize(("assume", "experts"), SHIPPED)
+def test_defaults_are_anonymous_symmetric_and_rising(assume, experts):
+    rows = np.random.default_rng(experts).integers(0, 100, (2000, experts))
+    combined = gs.combine(rows / 100, assume=assume)
+    np.testing.assert_allclose(gs.combine(rows[:, ::-1] / 100, assume=assume), combined, atol=1e-12)
+    np.testing.assert_allclose(gs.combine((100 - rows) / 100, assume=assume), 1 - combined, atol=1e-12)
+    rows[:, 0] += 1
+    assert (gs.combine(rows / 100, assume=assume) >= combined - 1e-3).all()
+
+
+@pytest.mark.parametrize("experts", [1, 2, 3, 4, 9])
+def test_edges_give_no_nan_and_no_certainty(experts):
+    rows = np.random.default_rng(0).choice([0, 5e-324, 1e-9, 0.5, 1 - 2**-53, 1], (500, experts))
+    for rounding in (None, 0):
+        combined = gs.combine(rows, rounding=rounding)
+        assert ((combined >= 0) & (combined <= 1)).all()
+    assert np.isin(gs.combine(rows), (0, 1)).sum() == 0
+
+
+def test_certainty_is_rounded_unless_asked():
+    assert gs.combine([0, 1]) == gs.combine([0, 1], rounding=0) == 0.5
+    assert gs.combine([1, 0.4]) == gs.combine([0.999, 0.4]) < gs.combine([1, 0.4], rounding=0) == 1
+    assert gs.combine([1e-5, 1e-5]) < 1e-4
+
+
+def test_each_event_uses_those_who_answered():
+    rows = np.random.default_rng(1).random((300, 6))
+    rows[np.random.default_rng(2).random(rows.shape) < 0.55] = np.nan
+    expected = [gs.combine(row[~np.isnan(row)]) if np.isfinite(row).any() else np.nan for row in rows]
+    np.testing.assert_allclose(gs.combine(rows), expected)
+    np.testing.assert_allclose(gs.combine(np.ma.array(np.nan_to_num(rows), mask=np.isnan(rows))), expected)
+    assert gs.combine([0.3, None]) == 0.3
+    assert gs.combine(np.empty((0, 2))).shape == (0,)
+
+
+@pytest.mark.parametrize(
+    ("pool", "expected"),
+    [
+        ("mean", lambda rows: rows.mean(axis=1)),
+        ("median", lambda rows: np.median(rows, axis=1)),
+        ("trimmed mean", lambda rows: stats.trim_mean(rows, 0.1, axis=1)),
+        ("mean-log-odds", lambda rows: special.expit(special.logit(rows).mean(axis=1))),
+        ("extremized(2)", lambda rows: special.expit(2 * special.logit(rows).mean(axis=1))),
+    ],
+)
+@pytest.mark.parametrize("experts", [24, 25])
+def test_crowds_are_pooled_without_a_guarantee(pool, expected, experts):
+    rows = np.random.default_rng(0).random((50, experts))
+    np.testing.assert_allclose(gs.combine(rows, pool=pool), expected(rows))
+    guarantee = Combiner(pool=pool).guarantee(experts)
+    assert guarantee.regret is None
+    assert "Theorem 4" in str(guarantee)
+
+
+def test_data_frames():
+    frame = pd.DataFrame({"event": ["a", "b"], "x": [0.2, 0.7], "y": pd.array([0.4, None], "Float64")}, index=[5, 3])
+    expected = pd.Series([gs.combine([0.2, 0.4]), 0.7], index=[5, 3], name="combined")
+    pd.testing.assert_series_equal(gs.combine(frame), expected)
+    long = frame.melt("event", var_name="forecaster", value_name="probability")
+    assert gs.combine(long).to_dict() == {"a": expected[5], "b": 0.7}
+
+
+def test_a_named_scheme_has_its_own_guarantee():
+    assert Combiner(scheme="mean").guarantee(2).regret == pytest.approx(1 / 16)
+    assert gs.combine([0.7, 0.6], scheme="precision") == gs.schemes.precision(0.7, 0.6)
+
+
+def test_a_saved_solution_brings_its_game(tmp_path):
+    solution = gs.load(store.SHIPPED / "ordered-2-brier.json")
+    solution.save(tmp_path / "own.json")
+    combiner = Combiner(scheme=tmp_path / "own.json")
+    assert combiner([0.2, 0.6]) == solution.scheme(0.2, 0.6)
+    assert combiner.guarantee(2).game == solution.game
+    with pytest.raises(gs.InputError, match="takes 2 forecasters, but there are 3"):
+        combiner([0.2, 0.6, 0.4])
+
+
+def test_a_scheme_on_demand_is_solved_once(cache, monkeypatch):
+    name = f"{Assumptions(prior=(0.3, 0.7)).key(2)}.json"
+    (cache / name).write_text("damaged")
+    first = Combiner(prior=(0.3, 0.7)).guarantee(2)
+    assert 0.017142857 <= first.regret <= 1.01 * first.least < VALUE
+    assert "between 0.3 and 0.7" in str(first)
+    store.stored_solution.cache_clear()
+    monkeypatch.setattr(mildest, "mildest", None)
+    monkeypatch.setattr(gs, "worst_case", None)
+    assert Combiner(prior=(0.3, 0.7)).guarantee(2) == first
+
+
+@pytest.mark.parametrize(
+    ("forecasts", "options", "message"),
+    [
+        ([[0.5, 1.2]], {}, "row 0, column 1 is 1.2"),
+        ([[0.5, np.inf]], {}, "must lie in"),
+        ([[0.5], [0.1, 0.2]], {}, "rectangular"),
+        (0.5, {}, "shape"),
+        ([0.5, 0.5], {"assume": "friends"}, "choose from independent"),
+        ([0.5, 0.5], {"prior": (0.7, 0.3)}, "low end first"),
+        ([0.5, 0.5], {"rounding": 0.7}, "rounding"),
+        ([0.5, 0.5], {"scheme": "best"}, "unknown scheme"),
+        ([0.5, 0.5], {"pool": "best"}, "unknown pool"),
+    ],
+)
+def test_bad_input(forecasts, options, message):
+    with pytest.raises(gs.InputError, match=message):
+        gs.combine(forecasts, **options)
+
+
+def test_a_one_off_answers_with_its_guarantee_and_loads_no_solver():
+    program = (
+        "import sys; from gamesolve.cli import main; main(['combine', '77%', '60%', '90%']);"
+        "sys.exit(', '.join({'cvxpy', 'numba', 'pandas', 'scipy'} & set(sys.modules)) or None)"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert f"{gs.combine([0.77, 0.6, 0.9]):.2%}" in done.stdout
+    assert "independent given the outcome, the expected Brier score is at most 0.04" in done.stdout
+
+
+@pytest.mark.parametrize("typed", [("0.77", ".6"), ("77", "60"), ("77%", "0,6"), ("77%,", "60%")])
+def test_spellings_on_the_command_line(cli, typed):
+    assert json.loads(cli("combine", *typed, "--json")[1])["combined"] == pytest.approx(gs.combine([0.77, 0.6]))
+
+
+@pytest.mark.parametrize("typed", [("77", "0.6"), ("120%", "5%"), ("0.5", "high"), ("0.5", "nan"), ("50%", "1")])
+def test_doubtful_numbers_on_the_command_line(cli, typed):
+    code, _, error = cli("combine", *typed)
+    assert code == 2
+    assert "error: forecast" in error
+
+
+def test_a_file_gains_a_column_and_keeps_its_cells(cli, table, tmp_path):
+    path = table("id;a;b;note\n007;0,310;31%;=x\n008;0;1;\n009;;;NA\n")
+    code, output, notes = cli("combine", path)
+    value = str(gs.combine([0.31, 0.31])).replace(".", ",")
+    assert (code, output) == (0, f"id;a;b;note;combined\n007;0,310;31%;'=x;{value}\n008;0;1;;0,5\n009;;;NA;\n")
+    assert all(text in notes for text in ("Forecasters: a, b.", "1 event: No one answered", "2 forecasts of 0 or 1"))
+    assert cli("combine", path, "--output", tmp_path / "out.csv")[0] == 0
+    assert (tmp_path / "out.csv").read_text() == output
+    assert cli("combine", path, "--output", path)[0] == 2
+
+
+def test_a_long_file_by_row_or_by_event(cli, table):
+    path = table("question,expert,p,round\nq,a,0.2,2\nr,a,0.9,1\nq,b,0.4,2\nr,b,0.5,2\n")
+    options = "--where", "round=2", "--scheme", "median", "--assume", "ordered", "--name", "f"
+    lines = cli("combine", path, *options)[1].split()
+    assert [line.split(",")[4][:3] for line in lines] == ["f", "0.3", "", "0.3", "0.5"]
+    assert [line[:5] for line in cli("combine", path, *options, "--per-event")[1].split()[1:]] == ["q,0.3", "r,0.5"]

@@ -1,0 +1,147 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from gamesolve import InputError
+from gamesolve.forecasts import read
+
+nan = np.nan
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "event,a,b\nx,0.31,0.6\ny,.9,\n",
+        "event,a,b\nx,31%,0.6\ny,90 %,NA\n",
+        "event;a;b\nx;0,31;0,6\ny;0,9;\n",
+        "event,a,b\nx,31,60\ny,90,\n",
+        "event,a,b\nx,31,0.6\ny,90,\n",
+        "id,year,a,b,outcome,combined\n17,2024,0.31,0.6,1,0.4\n23,2024,0.9,,0,0.9\n",
+        ",a,b\n0,0.31,0.6\n1,0.9,\n",
+        "0.31,0.6\n0.9,\n",
+        "x,31%,60%\ny,90%,\n",
+        "0,1\n0.31,0.6\n0.9,\n",
+        "Event,Forecaster,Probability\nx,a,0.31\ny,a,0.9\nx,b,0.6\n",
+        "value,expert,question\n31,a,x\n60,b,x\n90,a,y\n,b,y\n,c,y\n",
+    ],
+)
+def test_layouts_and_spellings(table, text):
+    np.testing.assert_allclose(read(table(text)).matrix(), [[0.31, 0.6], [0.9, nan]])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b\n0.3,0.4\n0.2,1.2\n0.1,0.5\n", "row 3, column 'b'.*percentage or a fraction"),
+        ("a,b\n30,40\n20,0.5\n10,50\n", "row 3, column 'b'.*percentage or a fraction"),
+        ("a,b\n0.5,1.2\n", "row 2, column 'b'"),
+        ("a,b\n0.5,3\n0.8,5\n", "column 'b'.*percentage or a fraction"),
+        ("a,b\n1,30\n0,50\n", "column 'b'.*percentage or a fraction"),
+        ("a (%),b (%)\n0.5,0.2\n", "row 2, column 'a \\(%\\)'"),
+        ("a,b\n30,40\n20,140\n", "row 3, column 'b'.*out of range"),
+        ("a,b\n0.3,-0.4\n", "row 2, column 'b'.*out of range"),
+        ("a,b\n30%,140%\n", "row 2, column 'b'.*out of range"),
+        ("a,b,c\n0.3,0.4,high\n0.2,0.1,low\n0.5,0.5,0.5\n", "row 2, column 'c'.*not a finite number"),
+        ("a,b,c\n0.3,0.4,7\n0.2,0.1,12\n", "column 'c'.*--columns"),
+        ("a,b,wet\n0.3,0.4,1\n0.2,0.1,0\n", "column 'wet'.*--outcome"),
+        ("a,a\n0.3,0.4\n", "both named 'a'"),
+        ("yes,no\n" + "".join(f"0.{k}1,0.{9 - k}9\n" for k in range(6)), "add up to one"),
+        ("name,chance\nx,0.3\n", "fewer than two columns"),
+        ("30,40\n20,10\n", "may be forecasts or names"),
+        ("a,b\n", "no rows"),
+        ("event,a,b\nx,30,40\ny,10,10\nTotal,40,50\n", "row 4.*totals"),
+        ("event,expert,p,round\nx,a,0.3,1\nx,b,0.3,1\nx,a,0.4,2\n", "row 4, column 'expert'.*row 2.*'round'"),
+        ("event,expert,p\nx,a,0.3\n,b,0.3\n", "row 3, column 'event'.*empty"),
+        ("event,expert,p\nx,Ann,0.3\ny,ann,0.3\n", "row 3, column 'expert'.*letter case"),
+    ],
+)
+def test_what_is_doubtful_is_refused_with_its_place(table, text, message):
+    with pytest.raises(InputError, match=message):
+        read(table(text))
+
+
+def test_a_stated_unit_or_a_header_settles_small_percentages(table):
+    expected = [[0.005, 0.3], [0.2, 0.01]]
+    np.testing.assert_allclose(read(table("a,b\n0.5,30\n20,1%\n"), unit="percent").matrix(), expected)
+    np.testing.assert_allclose(read(table("a %,b pct\n0.5,30\n20,1\n")).matrix(), expected)
+    with pytest.raises(InputError, match="out of range"):
+        read(table("a,b\n30,40\n"), unit="fraction")
+
+
+def test_a_long_table_in_any_order_equals_the_wide_one():
+    random = np.random.default_rng(0)
+    wide = pd.DataFrame(np.where(random.random((60, 7)) < 0.4, nan, random.random((60, 7))), columns=list("abcdefg"))
+    long = wide.assign(day=wide.index // 6, town=wide.index % 6).melt(["day", "town"]).sample(frac=1, random_state=0)
+    panel = read(long, event=["day", "town"], forecaster="variable", probability="value")
+    order = pd.unique(long.day * 6 + long.town)
+    np.testing.assert_array_equal(panel.matrix(), wide.loc[order, list(panel.names)])
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ("round=2", [0.2, 0.3]),
+        ("Team = red,BLUE", [0.1, 0.2]),
+        ("team!=red", [0.2, 0.3]),
+        (["round>=2", "a<25%"], [0.2]),
+        ("date>2024-01-31", [0.2, 0.3]),
+        ("a>b", [0.3]),
+    ],
+)
+def test_filters(table, where, kept):
+    path = table("date,round,team,a,b\n2024-01-31,1,red,.1,.25\n2024-02-01,2.0,blue,.2,.25\n2024-03-01,2,,.3,.25\n")
+    assert read(path, where=where).matrix()[:, 0].tolist() == kept
+
+
+@pytest.mark.parametrize(
+    ("where", "message"), [("t=z", "holds 'x', 'y'"), ("t=x,z", "no row has 'z'"), ("t", "not a cond")]
+)
+def test_a_filter_that_misses(table, where, message):
+    with pytest.raises(InputError, match=message):
+        read(table("t,a,b\nx,.1,.2\ny,.1,.2\n"), where=where)
+
+
+@pytest.mark.parametrize(
+    ("cells", "outcome"),
+    [
+        (("1", "0", ""), None),
+        (("1.0", "0.0", "NaN"), None),
+        (("Yes", "no", "pending"), None),
+        (("TRUE", "False", "n/a"), "OUTCOME"),
+        (("2", "1", ""), "outcome=2"),
+        (("W", "L", "TBD"), "outcome=w"),
+        (("12.5", "0", "open"), "outcome>0"),
+    ],
+)
+def test_outcome_codings(table, cells, outcome):
+    path = table("a,b,outcome\n" + "".join(f"0.3,0.4,{cell}\n" for cell in cells))
+    np.testing.assert_array_equal(read(path, outcome=outcome).source.outcomes(), [1, 0, nan])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b,outcome\n.3,.4,1\n.3,.4,2\n", "row 3, column 'outcome'.*both ways"),
+        ("a,b,outcome\n.3,.4,1\n.3,.4,-1\n", "both ways"),
+        ("a,b,outcome\n.3,.4,home\n.3,.4,away\n", "both ways"),
+        ("event,a,b,outcome\nx,.3,.4,1\nx,.3,.4,no\n", "row 3.*conflicts with the one in row 2"),
+        ("event,expert,p,outcome\nx,a,.3,1\nx,b,.4,\nx,c,.4,0\n", "row 4.*conflicts with the one in row 2"),
+        ("a,b\n.3,.4\n", "--outcome"),
+    ],
+)
+def test_doubtful_outcomes(table, text, message):
+    with pytest.raises(InputError, match=message):
+        read(table(text)).source.outcomes()
+
+
+def test_outcomes_in_a_second_file(table):
+    forecasts = table("match,a,b\n7,.3,.4\nQ8,.3,.4\n9,.3,.4\n")
+
+    def outcomes(text):
+        return read(forecasts, outcomes=table(text, "outcomes.csv")).source.outcomes()
+
+    np.testing.assert_array_equal(outcomes("Match;rained\nq8;no\n7.0;yes\n10;no\n"), [1, 0, nan])
+    with pytest.raises(InputError, match=r"outcomes.csv, row 3.*conflicts"):
+        outcomes("match,outcome\n7,1\n7,0\n")
+    with pytest.raises(InputError, match="no event is in"):
+        outcomes("match,outcome\n70,1\n")
