@@ -45,7 +45,7 @@ def follow_central_path(payoffs: Matrix, watch: Watch) -> Iterator[Strategies]:
         # On the support it is the regret that vanishes, and off it the weight. Their rates tell which, at any scale.
         used, last_used = move / weights > change / regrets, used
         weights, regrets, reach = newton.advance(move, change, STEP_SHARE)
-        share = weights @ regrets / newton.stake
+        share = float(weights @ regrets / newton.stake)
         settled, square = np.array_equal(used, last_used), used[:height].sum() == used[height:].sum()
         # The stake itself may vanish with the gap, and then only long steps show that the end is near.
         ripe = settled and (reach > 0.9 or (square and share < CLOSE))
