@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,9 @@ from gamesolve.arrays import Floats
 from gamesolve.errors import InputError
 from gamesolve.forecasts.units import typed_number
 from gamesolve.tables import Table
+from gamesolve.tables.cells import comparable
 from gamesolve.tables.numbers import MISSING
-from gamesolve.tables.table import listed
+from gamesolve.tables.table import as_column, listed
 
 _CONDITION = re.compile(r"(.+?)(==|!=|<=|>=|=|<|>)(.*)", re.DOTALL)
 _ORDERS: dict[str, Callable[[Any, Any], Any]] = {
@@ -71,16 +72,15 @@ def _other_column(table: Table, sign: str, right: str) -> int | None:
     return table.find(right) if sign in _ORDERS and np.isnan(typed_number(right)) else None
 
 
-def comparable(text: str) -> str:
-    """A label without its letter case, and a whole number without the decimals that a spreadsheet gave it."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", text.strip()).casefold()
+def plain_labels(texts: Sequence[str]) -> list[str]:
+    return list(comparable(as_column(texts)).to_pylist())
 
 
 def _equals(table: Table, column: int, right: str) -> Floats:
     """Whether each cell is the text `right`, or else one of the values that it lists between commas."""
     codes, texts = table.distinct(column)
-    labels = [comparable(text) for text in texts]
-    wanted = {comparable(right)} if comparable(right) in labels else set(map(comparable, right.split(",")))
+    labels, (whole, *parts) = plain_labels(texts), plain_labels([right, *right.split(",")])
+    wanted = {whole} if whole in labels else set(parts)
     if len(wanted) > 1 and (absent := wanted.difference(labels)):
         raise table.error(None, column, f"no row has {min(absent)!r}; it holds {listed(texts, 10)}")
     return np.array([1.0 if label in wanted else np.nan if label in MISSING else 0.0 for label in labels])[codes]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from gamesolve.arrays import Floats, Ints
+from gamesolve.arrays import Bools, Floats, Ints
 from gamesolve.errors import InputError
 from gamesolve.files import PathLike
 from gamesolve.forecasts import columns as guess
@@ -69,8 +69,8 @@ class Source:
             return event_outcomes(self.table, outcome, self.events[0])
         events = np.arange(len(self.table))
         if self.keys:
-            unnamed = np.all([is_blank(self.table.cells(key)) for key in self.keys], axis=0)
-            events = np.where(unnamed, len(events) + events, self.table.groups(self.keys)[0])
+            groups, _ = self.table.groups(self.keys, loosely=True)
+            events = np.where(_unlabelled(self.table, self.keys), len(events) + events, groups)
         return event_outcomes(self.table, outcome, events)[events]
 
 
@@ -205,18 +205,16 @@ def _long_panel(origin: Source, who: int, said: int, unit: str | None) -> Panel:
 
 
 def _labelled_groups(table: Table, columns: Sequence[int], answered: Ints) -> tuple[Ints, Ints]:
-    """`Table.groups`, where every answer has a label and no two labels differ only in letter case."""
-    codes, first_rows = table.groups(columns)
-    labels = table.select(first_rows)
-    unlabelled = np.all([is_blank(labels.cells(column)) for column in columns], axis=0)[codes[answered]]
+    """`Table.groups`, where every answer must have a label."""
+    codes, first_rows = table.groups(columns, loosely=True)
+    unlabelled = _unlabelled(table.select(first_rows), columns)[codes[answered]]
     if unlabelled.any():
         raise table.error(answered[unlabelled.argmax()], columns[0], "the cell is empty, but its row has a forecast")
-    folded, firsts = labels.groups(columns, ignore_case=True)
-    if len(firsts) < len(labels):
-        second = int((firsts[folded] != np.arange(len(labels))).argmax())
-        other = f"row {labels.number(firsts[folded[second]])}"
-        raise labels.error(second, columns[0], f"this label differs from the one in {other} only in letter case")
     return codes, first_rows
+
+
+def _unlabelled(table: Table, columns: Sequence[int]) -> Bools:
+    return np.asarray(np.all([is_blank(table.cells(column)) for column in columns], axis=0))
 
 
 def _answered_twice(table: Table, first: int, second: int, who: int, said: int) -> InputError:

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyarrow as pa
 
 from gamesolve.arrays import Floats, Ints
 from gamesolve.errors import InputError
 from gamesolve.forecasts.columns import OUTCOME_NAMES, find_outcome
-from gamesolve.forecasts.conditions import columns_in, comparable, holds, is_condition
-from gamesolve.tables import Table
+from gamesolve.forecasts.conditions import columns_in, holds, is_condition, plain_labels
+from gamesolve.tables import Table, from_columns
+from gamesolve.tables.cells import as_text
 from gamesolve.tables.numbers import MISSING
 from gamesolve.tables.table import listed
 
@@ -16,17 +18,15 @@ UNRESOLVED = (*MISSING, "unresolved", "pending", "open", "tbd", "unknown", "ambi
 _CODES = {
     **dict.fromkeys(("1", "yes", "y", "true", "t", "100%"), 1.0),
     **dict.fromkeys(("0", "no", "n", "false", "f", "0%"), 0.0),
-    **dict.fromkeys(UNRESOLVED, np.nan),
+    **dict.fromkeys(plain_labels(UNRESOLVED), np.nan),
 }
 
 
 def coded_outcomes(table: Table, column: int) -> Floats:
     codes, texts = table.distinct(column)
     values = np.empty(len(texts))
-    for code, text in enumerate(texts):
-        label = comparable(text)
-        if label.endswith("e+00"):
-            label = comparable(label.removesuffix("e+00"))
+    labels = plain_labels([text.lower().removesuffix("e+00") for text in texts])
+    for code, (text, label) in enumerate(zip(texts, labels, strict=True)):
         if label not in _CODES:
             advice = f"say which value means that the event happened, as in --outcome '{table.names[column]}=VALUE'"
             fault = f"{text[:60]!r} is not 1 or 0, yes or no, or true or false, so it could be read both ways"
@@ -63,18 +63,14 @@ def joined_outcomes(events: Table, keys: Sequence[int], answers: Table, outcome:
     if outcome is None and find_outcome(answers, None) is None:
         others = [column for column in answers.filled() if column not in own_keys]
         outcome = answers.names[others[0]] if len(others) == 1 else None
-    index: dict[tuple[str, ...], int] = {}
-    codes = np.array([index.setdefault(label, len(index)) for label in _labels(answers, own_keys)])
-    known = np.append(event_outcomes(answers, outcome, codes), np.nan)
-    found = np.array([index.get(label, -1) if any(label) else -1 for label in _labels(events, keys)])
-    if (found < 0).all():
+    pairs = zip(own_keys, keys, strict=True)
+    both = {own: pa.concat_arrays([as_text(answers.cells(own)), as_text(events.cells(key))]) for own, key in pairs}
+    codes, first_rows = from_columns(both).groups(range(len(keys)), loosely=True)
+    known, found = event_outcomes(answers, outcome, codes[: len(answers)]), codes[len(answers) :]
+    if (found >= len(known)).all():
         examples = f"{events.cell(0, keys[0])!r} and {answers.cell(0, own_keys[0])!r}"
         raise events.error(None, keys[0], f"no event is in {answers.name}; the first of each are {examples}")
-    return known.take(found)
-
-
-def _labels(table: Table, columns: Sequence[int]) -> list[tuple[str, ...]]:
-    return list(zip(*(map(comparable, table.text(column)) for column in columns), strict=True))
+    return np.pad(known, (0, len(first_rows) - len(known)), constant_values=np.nan).take(found)
 
 
 def _conditional_outcomes(table: Table, condition: str) -> Floats:

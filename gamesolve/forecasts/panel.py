@@ -126,7 +126,12 @@ def as_history(forecasts: Any, outcomes: Any) -> tuple[Panel, Floats, int, int]:
     usable = resolved & (panel.counts > 0)
     if not usable.any():
         raise InputError(f"none of the {len(panel)} events has both an outcome and a forecast")
-    return panel.select(usable), known[usable], int((~resolved).sum()), int((resolved & ~usable).sum())
+    return (
+        panel.select(usable),
+        known[usable],
+        int((~resolved & (panel.counts > 0)).sum()),
+        int((resolved & ~usable).sum()),
+    )
 
 
 def _as_outcomes(outcomes: Any, events: int) -> Floats:

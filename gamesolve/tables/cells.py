@@ -51,6 +51,26 @@ def stripped(column: Column) -> Column:
     return pc.utf8_trim_whitespace(as_text(column))
 
 
+def comparable(column: Column) -> Column:
+    """Labels without what tells their spellings apart: case, kinds of space and accent, a full stop, or a final .0."""
+    text = as_text(column)
+    if pc.string_is_ascii(text).false_count:
+        text = pc.replace_substring_regex(pc.utf8_normalize(text, "NFKD"), r"[\x{200b}\x{feff}\x{ad}]", "")
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(text))
+    everything = joined(text)
+    if any(space in everything for space in (b"  ", b"\t", b"\n")):
+        text = pc.replace_substring_regex(text, r"\s+", " ")
+    if b"." in everything or b",0" in everything:
+        text = pc.replace_substring_regex(text, r"^(-?\d+)[.,]0+$|(.)\.$", r"\1\2")
+    return text
+
+
+def joined(text: Column) -> bytes:
+    """All the cells end to end. One search in this is far quicker than a search in each cell."""
+    whole = pa.LargeListArray.from_arrays([0, len(text)], text)
+    return bytes(pc.binary_join(whole, pa.scalar("", TEXT))[0].as_buffer())
+
+
 def flags(column: Column) -> Bools:
     return np.array(column.to_numpy(zero_copy_only=False), dtype=np.bool_)
 

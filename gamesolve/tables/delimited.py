@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from gamesolve.errors import InputError
-from gamesolve.tables.cells import TEXT, Column, arrow_file, as_text, check_size, columns_of, is_text, matches
+from gamesolve.tables.cells import TEXT, Column, arrow_file, as_text, check_size, columns_of, is_text, joined, matches
 from gamesolve.tables.header import HEAD_ROWS, first_row, looks_numeric
 from gamesolve.tables.table import Origin, Table, from_grid
 
@@ -40,7 +40,8 @@ def read_delimited(content: bytes, name: str, origin: Origin, *, header: bool) -
         text = text[1:]
         origin = replace(origin, encoding="utf-8-sig") if content.startswith(codecs.BOM_UTF8) else origin
     if "\0" in text:
-        raise InputError(f"{name} is not a text table; if it is in UTF-16, give --encoding utf-16-le")
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{name}, line {line}: a NUL character; if the file is in UTF-16, give --encoding utf-16-le")
     lines = list(islice(io.StringIO(text[:_HEAD_CHARACTERS], newline=""), HEAD_ROWS))
     separator = origin.separator or _separator(lines)
     spaced = separator == " " or any(f'{separator} "' in line and line.lstrip()[:1] == '"' for line in lines[:20])
@@ -138,7 +139,7 @@ def delimited_text(
     for start in range(0, len(body[0]), _BLOCK_ROWS):
         cells = [_cell_text(column[start : start + _BLOCK_ROWS], separator, decimal) for column in body]
         cells[-1] = pc.binary_join_element_wise(cells[-1], nothing, end)
-        yield _joined(pc.binary_join_element_wise(*cells, between)).decode()
+        yield joined(pc.binary_join_element_wise(*cells, between)).decode()
 
 
 def _cell_text(column: Column, separator: str, decimal: str | None) -> Column:
@@ -150,7 +151,7 @@ def _cell_text(column: Column, separator: str, decimal: str | None) -> Column:
 
 def _escaped(text: Column, separator: str) -> Column:
     """Cells as they go into a file: an apostrophe before what a spreadsheet would run, and quotes where needed."""
-    everything = _joined(text)
+    everything = joined(text)
     if any(sign in everything for sign in (b"=", b"+", b"@", b"-")):
         risky = matches(text, _FORMULA_START)
         if risky.any() and (risky := risky & ~matches(text, _HARMLESS)).any():
@@ -160,8 +161,3 @@ def _escaped(text: Column, separator: str) -> Column:
         quoted = pc.binary_join_element_wise(quote, pc.replace_substring(text, '"', '""'), quote, nothing)
         text = pc.if_else(matches(text, rf'["\r\n\x{{{ord(separator):x}}}]'), quoted, text)
     return text
-
-
-def _joined(text: Column) -> bytes:
-    whole = pa.LargeListArray.from_arrays([0, len(text)], text)
-    return bytes(pc.binary_join(whole, pa.scalar("", TEXT))[0].as_buffer())

@@ -1,6 +1,7 @@
 """A table: its cells as they were, and where each one stands in the user's file."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,11 +9,10 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from gamesolve.arrays import Bools, Floats, Ints
 from gamesolve.errors import InputError
-from gamesolve.tables.cells import TEXT, Column, is_blank, is_text, stripped
+from gamesolve.tables.cells import TEXT, Column, comparable, is_blank, is_text, stripped
 from gamesolve.tables.numbers import Parsed, could_be_thousands, decimal_mark, parse_numbers
 
 ColumnKey = int | str
@@ -108,12 +108,14 @@ class Table:
         encoded = stripped(self.cells(column)).dictionary_encode()
         return encoded.indices.to_numpy().astype(np.int64), encoded.dictionary.to_pylist()
 
-    def groups(self, columns: Sequence[ColumnKey], *, ignore_case: bool = False) -> tuple[Ints, Ints]:
-        """Number the distinct rows of these columns in order of appearance: each row's group, and its first row."""
+    def groups(self, columns: Sequence[ColumnKey], *, loosely: bool = False) -> tuple[Ints, Ints]:
+        """Number the distinct rows of these columns in order of appearance: each row's group, and its first row.
+
+        With `loosely`, labels that differ only in case, spacing and the like are one.
+        """
         codes = np.zeros(len(self), dtype=np.int64)
         for position, column in enumerate(columns):
-            text = stripped(self.cells(column))
-            own = (pc.utf8_lower(text) if ignore_case else text).dictionary_encode()
+            own = (comparable if loosely else stripped)(self.cells(column)).dictionary_encode()
             if position:
                 own = pa.array(codes * len(own.dictionary) + own.indices.to_numpy()).dictionary_encode()
             codes = own.indices.to_numpy().astype(np.int64)
@@ -198,7 +200,7 @@ class Table:
 
 
 def plain_name(name: str) -> str:
-    return re.sub(r"[\s_]|(?<=\w)-", "", name).casefold()
+    return re.sub(r"[\s_]|(?<=\w)-", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 def listed(names: Sequence[str], most: int = 30) -> str:

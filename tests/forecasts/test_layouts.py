@@ -22,6 +22,7 @@ nan = np.nan
         "x,31%,60%\ny,90%,\n",
         "0,1\n0.31,0.6\n0.9,\n",
         "Event,Forecaster,Probability\nx,a,0.31\ny,a,0.9\nx,b,0.6\n",
+        "event,expert,p\nthe x,José,0.31\ny,JOSE\u0301,0.9\nThe\u00a0 x.,b,0.6\n",
         "value,expert,question\n31,a,x\n60,b,x\n90,a,y\n,b,y\n,c,y\n",
     ],
 )
@@ -52,7 +53,7 @@ def test_layouts_and_spellings(table, text):
         ("event,a,b\nx,30,40\ny,10,10\nTotal,40,50\n", "row 4.*totals"),
         ("event,expert,p,round\nx,a,0.3,1\nx,b,0.3,1\nx,a,0.4,2\n", "row 4, column 'expert'.*row 2.*'round'"),
         ("event,expert,p\nx,a,0.3\n,b,0.3\n", "row 3, column 'event'.*empty"),
-        ("event,expert,p\nx,Ann,0.3\ny,ann,0.3\n", "row 3, column 'expert'.*letter case"),
+        ("event,expert,p\nx,Ann,0.3\nX,ann,0.3\n", "row 3, column 'expert'.*twice"),
     ],
 )
 def test_what_is_doubtful_is_refused_with_its_place(table, text, message):
