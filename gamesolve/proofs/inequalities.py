@@ -123,7 +123,7 @@ class Case:
         if self.loss == "log":  # An outcome that an expert rules out has no mass, so its penalty may be anything.
             fails, happens = np.where((x1 < 1) & (x2 < 1), fails, 0), np.where((x1 > 0) & (x2 > 0), happens, 0)
         if not self.best_expert:
-            return lambda truth: fails + truth * (happens - fails) - _entropy(self.loss, truth)
+            return lambda truth: (1 - truth) * fails + truth * happens - _entropy(self.loss, truth)
         rival = [np.minimum(penalty, 40) for penalty in _penalties(self.loss, x1)]  # a cap only raises the regret
         return lambda truth: (1 - truth) * (fails - rival[0]) + truth * (happens - rival[1])
 
