@@ -40,7 +40,9 @@ def chosen(scheme: Any) -> Choice | None:
     if isinstance(scheme, str | os.PathLike):
         return _from_text(os.fspath(scheme))
     if isinstance(scheme, Fit):
-        return Choice(fitted.NAME, scheme.applied.scheme, None if scheme.crowd else scheme.experts, fit=scheme)
+        if isinstance(pool := scheme.applied.scheme, Pool):
+            return Choice(pool.name, pool, identity=pool.name, fit=scheme)
+        return Choice(fitted.NAME, scheme.scheme, scheme.experts, fit=scheme)
     if callable(scheme):
         name = getattr(scheme, "name", None) or getattr(scheme, "__name__", "scheme")
         return Choice(name, scheme, getattr(scheme, "experts", None))

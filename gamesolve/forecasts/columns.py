@@ -7,7 +7,7 @@ import numpy as np
 
 from gamesolve.arrays import Floats
 from gamesolve.errors import InputError
-from gamesolve.tables import Table
+from gamesolve.tables import Parsed, Table
 from gamesolve.tables.header import looks_numeric
 from gamesolve.tables.numbers import MISSING
 from gamesolve.tables.table import listed, plain_name
@@ -40,7 +40,7 @@ FORECASTER_NAMES = (
 PROBABILITY_NAMES = ("probability", "prob", "forecast", "prediction", "p", "estimate", "value", "percent")
 
 # These name an outcome only above a column of 0 and 1.
-_VAGUE_OUTCOME_NAMES = ("y", "label", "target", "won")
+_VAGUE_OUTCOME_NAMES = ("y", "label", "target", "won", "resolved")
 _LABEL_NAME = re.compile(
     r"|#|(.*[\W_])?id|(event|question|item|case)[\W_]*(id|no\.?|number)?|no\.?|row|index|__index.*|unnamed.*"
     r"|date|day|week|month|year|season|round",
@@ -49,6 +49,15 @@ _LABEL_NAME = re.compile(
 _PERCENT_NAME = re.compile(r"%|per ?cent|(^|[\W_])pct($|[\W_])", re.IGNORECASE)
 _TOTALS = {"total", "totals", "sum", "average", "mean", "grandtotal"}
 _SAMPLE_ROWS = 2000
+
+
+def is_reserved(name: str) -> bool:
+    """Whether a column of this name holds outcomes or earlier results."""
+    return plain_name(name) in (COMBINED, *OUTCOME_NAMES)
+
+
+def may_name_outcomes(name: str) -> bool:
+    return is_reserved(name) or plain_name(name) in _VAGUE_OUTCOME_NAMES
 
 
 def says_percent(name: str) -> bool:
@@ -66,11 +75,12 @@ def find_outcome(table: Table, name: str | None) -> int | None:
 def forecast_columns(table: Table, taken: Collection[int]) -> list[int]:
     """The forecasters' columns in a wide table: all that hold numbers, but for labels and the columns `taken`."""
     sample = table.select(slice(None, None, 1 + len(table) // _SAMPLE_ROWS))
-    reserved = {plain_name(name) for name in (COMBINED, *OUTCOME_NAMES)}
+    parsed = sample.parse(range(len(table.names)))
     kinds: dict[str, list[int]] = {"label": [], "fraction": [], "binary": [], "larger": []}
     for column in table.filled():
-        if column not in taken and plain_name(table.names[column]) not in reserved:
-            kinds[_kind(sample, column) or _kind(table, column) or "label"].append(column)
+        if column not in taken and not is_reserved(table.names[column]):
+            name, own = table.names[column], Parsed(*(part[:, column] for part in parsed))
+            kinds[_kind(name, own) or _kind(name, table.parse([column])) or "label"].append(column)
     fractions, binary, larger = kinds["fraction"], kinds["binary"], kinds["larger"]
     if binary and len(fractions + larger) > 1:
         advice = "name it with --outcome, or name the forecasters with --columns"
@@ -120,9 +130,8 @@ def has_fraction(values: Floats) -> bool:
     return bool(((values > 0) & (values < 1)).any())
 
 
-def _kind(table: Table, column: int) -> str | None:
+def _kind(name: str, parsed: Parsed) -> str | None:
     """What a column holds, or None if these rows of it are empty."""
-    parsed, name = table.parse([column]), table.names[column]
     values = parsed.values[~np.isnan(parsed.values)]
     if has_fraction(values) or parsed.percent.any() or (says_percent(name) and len(values)):
         mostly_larger = 2 * (np.abs(values - 0.5) > 0.5).sum() > len(values)

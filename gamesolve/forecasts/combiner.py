@@ -82,8 +82,9 @@ class Combiner:
     def guarantee(self, experts: int) -> Guarantee:
         """The promise for an event with this many answers. It is that of `scheme(experts)`, rounding included."""
         applied, choice = self.scheme(experts), self._for(experts)
-        if choice.fit and (choice.fit.assumptions, choice.fit.rounding) == (self.assumptions, self.rounding):
-            return choice.fit.guarantee
+        fit = choice.fit
+        if fit and not fit.crowd and (fit.assumptions, fit.rounding) == (self.assumptions, self.rounding):
+            return fit.guarantee
         if choice.solution and not self._stated:
             game = choice.solution.game
         elif self.solves(experts):
@@ -94,14 +95,14 @@ class Combiner:
         # The bound of a solution with shapes binds only schemes of those shapes.
         least = solution.lower if solution and solution.game == game and not solution.shapes else None
         identity = choice.identity if is_standard(game) else None
-        return Guarantee(experts, choice.name, game, audited(applied, game, identity), least)
+        return Guarantee(experts, choice.name, game, audited(applied, game, identity, solution), least)
 
     def _for(self, experts: int) -> Choice:
         own = self._choice
         if experts == 1:
             is_average = own is not None and isinstance(own.scheme, Pool) and own.scheme.average
             return own if own and is_average else Choice(MEAN.name, MEAN)
-        if own and own.experts in (None, experts) and not (own.fit and own.fit.crowd and self.solves(experts)):
+        if own and own.experts in (None, experts):
             return own
         if self.solves(experts):
             return of_solution(stored_solution(self.assumptions, experts, progress=self._progress), ROBUST)
@@ -135,7 +136,7 @@ def _series(combined: Floats, panel: Panel, frame: Any) -> Any:
     """A wide frame's results by its own index, and a long one's by event."""
     import pandas as pd
 
-    source, index = panel.source, getattr(frame, "index", None)
+    source, index = panel.source, frame.index
     if source and source.events:
         index = pd.Index(frame.iloc[source.events[1], source.keys[0]])
     return pd.Series(combined, index=index, name="combined")

@@ -153,7 +153,7 @@ class _Fitter:
         def cost(factor: float) -> float:
             return float(loss.expected(targets, sigmoid((factor * logits).clip(-30, 30))).mean())
 
-        return float(minimize_scalar(cost, bounds=_FACTORS, method="bounded").x)
+        return round(float(minimize_scalar(cost, bounds=_FACTORS, method="bounded").x), 3)
 
 
 def _condensed(rows: Floats, outcomes: Floats) -> Goal:

@@ -132,6 +132,16 @@ def read(
     return replace(panel, source=origin, named=table.headed)
 
 
+def read_frame(frame: Any) -> Panel:
+    """Like an array, a DataFrame of nothing but probabilities has a forecaster in each column. Others go to `read`."""
+    names = [str(name) for name in frame.columns]
+    if names and all(kind.kind in "fiu" for kind in frame.dtypes) and not any(map(guess.may_name_outcomes, names)):
+        matrix = frame.to_numpy(dtype=np.float64, na_value=np.nan)
+        if not ((matrix < 0) | (matrix > 1)).any():
+            return Panel.from_matrix(matrix, None if list(frame.columns) == list(range(len(names))) else names)
+    return read(frame)
+
+
 def _listed(names: Names) -> Sequence[str]:
     return [names] if isinstance(names, str) else [str(name) for name in names]
 

@@ -73,7 +73,7 @@ def make_defaults(names: Collection[str] = ()) -> None:
                 solution = mildest(assumptions.game(experts))
                 solution.save(SHIPPED / f"{name}.json")
                 applied, identity = Applied(ROBUST, solution.scheme, ROUNDING), of_solution(solution, ROBUST).identity
-                regret = record_audit(applied, solution.game, str(identity), SHIPPED / f"{name}.audit.json")
+                regret = record_audit(applied, solution.game, str(identity), solution, SHIPPED / f"{name}.audit.json")
                 print(f"{name}: at least {solution.lower:.6f}, as applied {regret:.6f}", flush=True)
 
 

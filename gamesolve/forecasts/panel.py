@@ -87,7 +87,7 @@ class Panel:
 
 
 def is_data_frame(value: object) -> bool:
-    return hasattr(value, "columns") and hasattr(value, "items")
+    return hasattr(value, "columns") and hasattr(value, "iloc")
 
 
 def as_panel(forecasts: Any) -> Panel:
@@ -95,9 +95,9 @@ def as_panel(forecasts: Any) -> Panel:
     if isinstance(forecasts, Panel):
         return forecasts
     if is_data_frame(forecasts) or isinstance(forecasts, dict):
-        from gamesolve.forecasts.layouts import read
+        from gamesolve.forecasts.layouts import read, read_frame
 
-        return read(forecasts)
+        return read(forecasts) if isinstance(forecasts, dict) else read_frame(forecasts)
     matrix = _with_gaps(forecasts, "forecasts")
     if matrix.ndim not in (1, 2) or not matrix.shape[-1]:
         raise InputError(f"forecasts must have shape (events, forecasters) or (forecasters,), not {matrix.shape}")

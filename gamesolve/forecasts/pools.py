@@ -79,7 +79,7 @@ def _log_odds(rows: Floats, factor: float) -> Floats:
 
 def extremised(factor: float) -> Pool:
     """logit f = factor · mean(logit x)."""
-    return Pool(f"extremised({factor:.4g})", partial(_log_odds, factor=as_number(factor, "the factor", 1e-3, 100)))
+    return Pool(f"extremised({factor:.15g})", partial(_log_odds, factor=as_number(factor, "the factor", 1e-3, 100)))
 
 
 MEAN = Pool("mean", row_means, average=True)

@@ -48,10 +48,10 @@ def stored_solution(assumptions: Assumptions, experts: int, *, progress: bool | 
     return solution
 
 
-def audited(applied: Applied, game: Game, identity: str | None) -> float:
+def audited(applied: Applied, game: Game, identity: str | None, solution: gs.Solution | None) -> float:
     """The worst-case regret, by search. With an `identity`, which must fix the scheme, the search is made once."""
     if identity is None:
-        return gs.worst_case(applied, game).regret
+        return worst_regret(applied, game, solution)
     subject = _subject(applied, game, identity)
     cached = cache_folder() / f"{digest(subject.encode())}.audit.json"
     for path in (cached, *SHIPPED.glob("*.audit.json")):
@@ -59,14 +59,22 @@ def audited(applied: Applied, game: Game, identity: str | None) -> float:
             audit = read_document(path, _Audit, kind=_AUDIT_FORMAT, version=_AUDIT_VERSION, limit=100_000)
             if audit.subject == subject:
                 return audit.regret
-    return record_audit(applied, game, identity, cached)
+    return record_audit(applied, game, identity, solution, cached)
 
 
-def record_audit(applied: Applied, game: Game, identity: str, path: Path) -> float:
-    regret = gs.worst_case(applied, game).regret
+def record_audit(applied: Applied, game: Game, identity: str, solution: gs.Solution | None, path: Path) -> float:
+    regret = worst_regret(applied, game, solution)
     with _keeping(path):
         write_document(path, _Audit(_AUDIT_FORMAT, _AUDIT_VERSION, _subject(applied, game, identity), regret))
     return regret
+
+
+def worst_regret(applied: Applied, game: Game, solution: gs.Solution | None) -> float:
+    from gamesolve.solver.audit import worst_found
+    from gamesolve.solver.search import Search
+
+    search = Search(game) if solution is None else Search.of(solution.scheme, game, solution.grid)
+    return worst_found(applied, game, search).regret
 
 
 def digest(content: bytes) -> str:

@@ -27,7 +27,7 @@ class Parsed(NamedTuple):
 
 
 def parse_numbers(column: Column, decimal: str | None) -> Parsed:
-    """Read each cell. Without a `decimal` mark, 1.234 is near one and 1,234 is bad."""
+    """Read each cell. `decimal` is ".", "," or both. Without it, 1.234 is near one and 1,234 is bad."""
     nowhere = np.zeros(len(column), dtype=np.bool_)
     values = _plain_numbers(column) if decimal != "," or not is_text(column) else None
     if values is not None:
@@ -106,7 +106,7 @@ def _without_thousands(text: Column, decimal: str | None) -> Column:
     for separator, mark in ((",", "."), (".", ","), (" '’", ".,")):
         grouped = matches(text, rf"^[+-]?[1-9]\d?\d?([{separator}]\d\d\d)+([{mark}]\d*)?$")
         if grouped.any():
-            if separator == (decimal or "."):
+            if separator in (decimal or "."):
                 grouped &= ~could_be_thousands(text, separator)
             text = pc.if_else(grouped, pc.replace_substring_regex(text, f"[{separator}]", ""), text)
     return text

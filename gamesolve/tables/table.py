@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from gamesolve.tables.numbers import Parsed, could_be_thousands, decimal_mark, p
 
 ColumnKey = int | str
 
-_SAMPLE_CELLS = 20_000
+_SAMPLE_CELLS, _BATCH_CELLS = 20_000, 50_000
 
 
 @dataclass(frozen=True)
@@ -90,12 +91,12 @@ class Table:
 
     def filled(self) -> list[int]:
         """The columns that hold anything below the header."""
-        columns = map(self.cells, range(len(self.body)))
-        return [index for index, own in enumerate(columns) if not (is_blank(own[:8]).all() and is_blank(own).all())]
+        cells = list(map(self.cells, range(len(self.body))))
+        return [index for index, own in enumerate(cells) if _starts_filled(own) or not is_blank(own).all()]
 
     def cells(self, column: ColumnKey) -> Column:
         cells = self.body[self.column(column)]
-        return cells if self._whole else cells.take(self.rows)
+        return cells.slice(self.rows[0], len(self)) if self._unbroken else cells.take(self.rows)
 
     def text(self, column: ColumnKey) -> list[str]:
         return list(stripped(self.cells(column)).to_pylist())
@@ -125,13 +126,15 @@ class Table:
         """These columns as numbers, in arrays of shape (rows, columns). Cells that hold no number are marked."""
         shape = len(self), len(columns)
         parsed = Parsed(np.empty(shape, order="F"), np.empty(shape, np.bool_, "F"), np.empty(shape, np.bool_, "F"))
-        for position, column in enumerate(columns):
-            cells = self.cells(column)
-            for whole, part in zip(parsed, parse_numbers(cells, self.decimal), strict=True):
-                whole[:, position] = part
+        # A workbook's numeric cells have decimal points, whatever was typed into its text cells.
+        decimal = ".," if self.decimal == "," and self.origin.workbook else self.decimal
+        for places, cells in self._batches(columns):
+            own = parse_numbers(cells, decimal)
             # Where semicolons separate, a point may well set off thousands.
-            if self.decimal is None and self.origin.separator == ";" and is_text(cells):
-                parsed.bad[:, position] |= could_be_thousands(cells, ".")
+            if decimal is None and self.origin.separator == ";":
+                own = own._replace(bad=own.bad | could_be_thousands(cells, "."))
+            for whole, part in zip(parsed, own, strict=True):
+                whole[:, places] = part.reshape(places.stop - places.start, len(self)).T
         parsed.values[parsed.bad] = np.nan
         return parsed
 
@@ -164,7 +167,8 @@ class Table:
         return decimal_mark([column.take(sample) for column in self.body if is_text(column)])
 
     def select(self, rows: Ints | Bools | slice | Sequence[int]) -> "Table":
-        return replace(self, rows=self.rows[rows if isinstance(rows, slice) or len(rows) else slice(0)])
+        chosen = self.rows[rows if isinstance(rows, slice) or len(rows) else slice(0)]
+        return replace(self, rows=chosen, origin=replace(self.origin, decimal=self.decimal))
 
     def without_header(self) -> "Table":
         """The same text table, with its header as the first row of data."""
@@ -187,9 +191,16 @@ class Table:
     def error(self, row: int | None, column: ColumnKey | None, message: str) -> InputError:
         return InputError(f"{self.place(row, column)}: {message}")
 
+    def _batches(self, columns: Sequence[ColumnKey]) -> Iterator[tuple[slice, Column]]:
+        """Short columns of one type end to end, since each call into Arrow has its cost."""
+        size, start = 1 + _BATCH_CELLS // max(len(self), 1), 0
+        for _, batch in groupby(enumerate(map(self.cells, columns)), lambda pair: (pair[0] // size, pair[1].type)):
+            parts = [cells for _, cells in batch]
+            yield slice(start, start := start + len(parts)), pa.concat_arrays(parts) if parts[1:] else parts[0]
+
     @cached_property
-    def _whole(self) -> bool:
-        return len(self) == len(self.body[0]) and bool((np.diff(self.rows) == 1).all())
+    def _unbroken(self) -> bool:
+        return len(self) > 0 and bool((np.diff(self.rows) == 1).all())
 
     @cached_property
     def _columns_by_name(self) -> dict[str, list[int]]:
@@ -197,6 +208,11 @@ class Table:
         for index, name in enumerate(self.names):
             columns.setdefault(plain_name(name), []).append(index)
         return columns
+
+
+def _starts_filled(column: Column) -> bool:
+    first = column[0].as_py() if len(column) and is_text(column) else None
+    return bool(first and first.strip())
 
 
 def plain_name(name: str) -> str:

@@ -108,9 +108,7 @@ def _put_saved_values(rows: list[list[str]], sheet: Any, formulas: Sequence[tupl
 
 def _text(value: Any) -> str:
     if isinstance(value, float):
-        text = repr(value).removesuffix(".0")
-        # A fourth decimal keeps 1.234 from being read as thousands among cells typed with decimal commas.
-        return text + "0" if text[-4:-3] == "." and text.lstrip("-")[0] != "0" and "e" not in text else text
+        return repr(value).removesuffix(".0")
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     return "" if value is None else str(getattr(value, "text", value))

@@ -1,5 +1,6 @@
 """Write a table in the format that its file's suffix names."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
@@ -32,9 +33,10 @@ def write_table(
     source = table if isinstance(table, Table) else from_columns(table)
     new = {name: _spread(source, name, values) for name, values in (added or {}).items()}
     if path == "-":
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        sys.stdout.writelines(_text(source, new, ""))
         sys.stdout.flush()
-        sys.stdout.buffer.writelines(piece.encode() for piece in _text(source, new, ""))
-        sys.stdout.buffer.flush()
         return
     suffix = Path(path).suffix.lower()
     if suffix not in SUFFIXES:

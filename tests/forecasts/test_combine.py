@@ -17,7 +17,7 @@ SHIPPED = [(assume, experts) for assume, own in RELATIONS.items() for experts in
 
 @pytest.mark.parametrize(("assume", "experts"), SHIPPED)
 def test_a_shipped_default_is_within_one_percent_and_needs_no_search(assume, experts, monkeypatch):
-    monkeypatch.setattr(gs, "worst_case", None)
+    monkeypatch.setattr(store, "worst_regret", None)
     monkeypatch.setattr(mildest, "mildest", None)
     guarantee = Combiner(assume=assume).guarantee(experts)
     assert guarantee.least <= guarantee.regret <= 1.01 * guarantee.least
@@ -95,6 +95,9 @@ def test_data_frames():
     frame = pd.DataFrame({"event": ["a", "b"], "x": [0.2, 0.7], "y": pd.array([0.4, None], "Float64")}, index=[5, 3])
     expected = pd.Series([gs.combine([0.2, 0.4]), 0.7], index=[5, 3], name="combined")
     pd.testing.assert_series_equal(gs.combine(frame), expected)
+    plain = pd.DataFrame({"a": [0, 1], "b": [0.5, 0.2], "c": [0.3, np.nan]})
+    np.testing.assert_array_equal(gs.combine(plain), gs.combine(plain.to_numpy()))
+    np.testing.assert_array_equal(gs.combine(plain.rename(columns={"a": "outcome"})), gs.combine(plain[["b", "c"]]))
     long = frame.melt("event", var_name="forecaster", value_name="probability")
     assert gs.combine(long).to_dict() == {"a": expected[5], "b": 0.7}
 
@@ -122,7 +125,7 @@ def test_a_scheme_on_demand_is_solved_once(cache, monkeypatch):
     assert "between 0.3 and 0.7" in str(first)
     store.stored_solution.cache_clear()
     monkeypatch.setattr(mildest, "mildest", None)
-    monkeypatch.setattr(gs, "worst_case", None)
+    monkeypatch.setattr(store, "worst_regret", None)
     assert Combiner(prior=(0.3, 0.7)).guarantee(2) == first
 
 
