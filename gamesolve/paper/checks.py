@@ -1,0 +1,84 @@
+"""A published figure beside a computed one, and the tables that show them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from html import escape
+from textwrap import fill
+from typing import Any, Literal
+
+from gamesolve.model.display import html_table, text_table
+
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Check:
+    """The statement `computed relation published`, which may fail by `tolerance`. `printed` is the paper's form."""
+
+    quantity: str
+    computed: float
+    relation: Literal["=", "<=", ">="]
+    published: float
+    tolerance: float
+    printed: str = ""
+
+    @property
+    def holds(self) -> bool:
+        excess = self.computed - self.published
+        return {"=": abs(excess), "<=": excess, ">=": -excess}[self.relation] <= self.tolerance
+
+    def describe(self) -> dict[str, str]:
+        published = self.printed or f"{self.published:.9g}"
+        return {
+            "quantity": self.quantity,
+            "published": published if self.relation == "=" else f"{self.relation} {published}",
+            "computed": f"{self.computed:#.9g}",
+            "result": "ok" if self.holds else "MISMATCH",
+        }
+
+
+def equal(quantity: str, computed: float, published: float, tolerance: float = _ROUNDING) -> Check:
+    return Check(quantity, float(computed), "=", float(published), tolerance)
+
+
+def rounds_to(quantity: str, computed: float, printed: str) -> Check:
+    """A figure that the paper gives to a few decimals, all of which must agree."""
+    last_place = 10.0 ** int(Decimal(printed).as_tuple().exponent)
+    return Check(quantity, float(computed), "=", float(printed), last_place / 2, printed)
+
+
+def at_least(quantity: str, computed: float, published: float) -> Check:
+    return Check(quantity, float(computed), ">=", float(published), _ROUNDING * abs(float(published)))
+
+
+def at_most(quantity: str, computed: float, published: float) -> Check:
+    return Check(quantity, float(computed), "<=", float(published), _ROUNDING * abs(float(published)))
+
+
+@dataclass(frozen=True, repr=False)
+class Claim:
+    """A statement of the paper and the checks of it. Where the paper slips, the checks are of the `corrections`."""
+
+    statement: str
+    checks: Sequence[Check]
+    corrections: Sequence[str] = ()
+
+    @property
+    def holds(self) -> bool:
+        return all(check.holds for check in self.checks)
+
+    def summary(self) -> dict[str, Any]:
+        checks = [vars(check) | {"holds": check.holds} for check in self.checks]
+        return vars(self) | {"holds": self.holds, "checks": checks}
+
+    def __repr__(self) -> str:
+        table = text_table([check.describe() for check in self.checks]).replace("\n", "\n  ")
+        notes = [
+            fill(f"Corrected: {own}", 110, initial_indent="  ", subsequent_indent="  ") for own in self.corrections
+        ]
+        return "\n".join([self.statement, f"  {table}", *notes])
+
+    def _repr_html_(self) -> str:
+        table = html_table([check.describe() for check in self.checks], caption=self.statement)
+        return table + "".join(f"<p><em>Corrected:</em> {escape(own)}</p>" for own in self.corrections)
