@@ -19,16 +19,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--compare", metavar="SCHEME", help="set this beside the solved scheme (default: precision)")
     parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="stop, and keep the best bounds so far")
     parser.add_argument("--save", metavar="FILE", help="store the solution as JSON")
+    parser.add_argument("--plot", metavar="FILE", help="draw both strategies and the bounds: .png, .pdf or .svg")
 
 
 def run(arguments: argparse.Namespace) -> Report:
+    from gamesolve.cli._plot import save_figure
     from gamesolve.files import check_writable
     from gamesolve.model.display import text_table
+    from gamesolve.plots.style import check_file
 
     game, other = game_from(arguments), arguments.compare and scheme_from(arguments.compare)
     inputs = [name for name in (arguments.reference, arguments.compare) if name]
     if arguments.save:
         check_writable(arguments.save, inputs=inputs)
+    if arguments.plot:
+        check_file(arguments.plot, inputs=[*inputs, *([arguments.save] if arguments.save else [])])
     with warnings.catch_warnings():
         # The report says so itself.
         warnings.filterwarnings("ignore", "the bounds stopped closing")
@@ -44,6 +49,8 @@ def run(arguments: argparse.Namespace) -> Report:
         )
     if arguments.save:
         solution.save(arguments.save, inputs=inputs)
+    if arguments.plot:
+        save_figure(gs.plots.plot_solution(solution, other)[0].figure, arguments.plot, inputs=inputs)
     comparison, mixture, table = solution.compare(other), solution.adversary, solution.scheme.table()
     text = [
         solution.headline(),

@@ -100,7 +100,7 @@ def appendix_a_weights() -> Claim:
     hardest = maximiser(lambda alpha: mixture(alpha).lower_bound(), 0, 1)
     reply = best_reply(mixture(hardest), x, y)
     return Claim(
-        "Appendix A. The best reply to the hardest M(x, y, alpha) has the precision scheme's weights (x = 0.1, y = 0.7).",
+        "Appendix A. The best reply to the hardest M(x, y, alpha) gives the precision scheme (x = 0.1, y = 0.7).",
         [
             equal(
                 "equation 6, alpha = 0.3", best_reply(mixture(alpha), x, y), (x_is_right * x + y_is_right * y) / either

@@ -1,0 +1,74 @@
+"""Both bounds on a game's value, against rounds and against the size of the grid."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from gamesolve.arrays import Floats, as_number
+from gamesolve.errors import InputError
+from gamesolve.plots import style
+from gamesolve.solver.solution import Solution
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_FLOOR = 1e-12
+
+
+def plot_rounds(solution: Solution, *, gap: bool = False, title: str | None = None, ax: "Axes | None" = None) -> "Axes":
+    """Both bounds after each round, or with `gap` their distance on a log scale. Bounds not yet known are left out."""
+    if not solution.history:
+        raise InputError("this solution has no history of rounds")
+    lower, upper = (np.where(np.isfinite(own), own, np.nan) for own in np.array(solution.history).T)
+    rounds = np.arange(1, len(lower) + 1)
+    ax = style.axes(ax, style.CURVES)
+    if gap:
+        _curve(ax, rounds, np.maximum(upper - lower, _FLOOR), "upper − lower", "black", "o")
+        ax.axhline(solution.tol, color=style.GREY, linestyle="--", linewidth=1, label="tolerance")
+        ax.set_yscale("log")
+    else:
+        where = "by search" if solution.continuous else "on the grid"
+        _curve(ax, rounds, upper, f"upper ({where})", style.RED, "v")
+        # A bound of zero says nothing yet, and would flatten the others.
+        trivial = (np.abs(lower) < _FLOOR) & (solution.lower > _FLOOR) & (rounds < len(rounds))
+        _curve(ax, rounds, np.where(trivial, np.nan, lower), "lower (from the mixture)", style.BLUE, "^")
+        ax.ticklabel_format(axis="y", useOffset=False)
+    ax.set_xlim(0.5, len(rounds) + 0.5)
+    ax.locator_params(axis="x", integer=True, min_n_ticks=1)
+    style.legend(ax)
+    title = "Bounds by round" if title is None else title
+    return style.finish(ax, title, "Round", "Gap between the bounds" if gap else "Regret")
+
+
+def plot_grids(
+    solutions: Iterable[Solution], *, value: float | None = None, title: str | None = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Each grid solution's `lower` and `upper`. Given the `value`, their distances from it, on log scales."""
+    listed = sorted(solutions, key=lambda own: len(own.grid.points))
+    if not listed or any(own.continuous for own in listed):
+        raise InputError("plot_grids takes one or more solutions on grids")
+    steps = np.array([len(own.grid.points) - 1 for own in listed])
+    lower, upper = np.array([(own.lower, own.upper) for own in listed]).T
+    ax = style.axes(ax, style.CURVES)
+    ax.set_xscale("log")
+    if value is None:
+        _curve(ax, steps, upper, "upper: the scheme off the grid (by search)", style.RED, "v")
+        _curve(ax, steps, lower, "lower: the grid's value", style.BLUE, "^")
+        ax.ticklabel_format(axis="y", useOffset=False)
+    else:
+        value = as_number(value, "value", -np.inf)
+        _curve(ax, steps, np.maximum(upper - value, _FLOOR), "upper − value (by search)", style.RED, "v")
+        _curve(ax, steps, np.maximum(value - lower, _FLOOR), "value − lower", style.BLUE, "^")
+        ax.set_yscale("log")
+    ticks = [tick for tick in np.outer([1, 10, 100, 1000], [1, 2, 5]).ravel() if steps[0] <= tick <= steps[-1]]
+    ticks = ticks if len(ticks) > 1 else np.unique(steps).tolist()
+    ax.set_xticks(ticks, map(str, ticks))
+    ax.tick_params(axis="x", which="minor", labelbottom=False)
+    style.legend(ax)
+    title = "Bounds by grid" if title is None else title
+    return style.finish(ax, title, "Steps N of the grid", "Regret" if value is None else "Distance from the value")
+
+
+def _curve(ax: "Axes", across: Iterable[float], up: Floats, label: str, colour: str, marker: str) -> None:
+    ax.plot(list(across), up, color=colour, marker=marker, markersize=4.5, linewidth=1.2, label=label)

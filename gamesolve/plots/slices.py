@@ -1,0 +1,73 @@
+"""Schemes as curves: one forecast varies, and the other stays fixed."""
+
+from itertools import cycle
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gamesolve.arrays import Floats, as_count, as_probabilities
+from gamesolve.errors import InputError
+from gamesolve.plots import style
+from gamesolve.plots.maps import band_tables
+from gamesolve.plots.plane import Plane, Several, check_two, named
+from gamesolve.solver.band import Band
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_DASHES = ("-", "--", ":", "-.")
+_JUMP = 8.0  # a step this many times its neighbours is a jump, and is left open
+
+
+def plot_slices(
+    schemes: Several,
+    at: ArrayLike = (0.2, 0.5, 0.8),
+    *,
+    band: Band | None = None,
+    experts: int | None = None,
+    title: str | None = None,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """Up to four schemes against x₁, with a colour for each x₂ in `at`. A `band` adds a bar at each of its cells."""
+    listed, fixed = named(schemes, len(_DASHES)), as_probabilities(at, "at").ravel()
+    as_count(len(fixed), "the number of forecasts in `at`", 1, len(style.COLOURS))
+    plane = Plane.of(*(own for _, own in listed), experts=experts)
+    across = np.linspace(0.001, 0.999, 500)
+    curves = [plane.values(own, across, fixed) for _, own in listed]
+    bars = [] if band is None else [_bars(band, plane, value) for value in fixed]
+    ax = style.axes(ax, style.CURVES)
+    for number, (value, colour) in enumerate(zip(fixed, cycle(style.COLOURS))):
+        ax.plot([], [], color=colour, linewidth=4, label=f"x₂ = {value:g}")
+        for rows, dashes in zip(curves, _DASHES, strict=False):
+            ax.plot(across, _without_jumps(rows[number]), color=colour, linestyle=dashes, linewidth=1.4)
+        if bars:
+            points, low, high = bars[number]
+            # Side by side, so that bars of different slices never hide each other.
+            shift = 0.014 * (number - (len(fixed) - 1) / 2)
+            ax.vlines(points + shift, low, high, color=colour, alpha=0.3, linewidth=3.5)
+    for (name, _), dashes in zip(listed, _DASHES, strict=False):
+        ax.plot([], [], color="black", linestyle=dashes, linewidth=1.4, label=name)
+    if band is not None:
+        ax.plot([], [], color="black", alpha=0.3, linewidth=4, label="band")
+    style.legend(ax, loc="upper left", ncols=2, columnspacing=1)
+    ax.set(xlim=(0, 1), ylim=(0, 1.2), yticks=np.linspace(0, 1, 6))
+    ax.spines["left"].set_bounds(0, 1)
+    return style.finish(ax, "Slices" if title is None else title, plane.labels[0], "Combined forecast")
+
+
+def _bars(band: Band, plane: Plane, value: float) -> tuple[Floats, Floats, Floats]:
+    check_two(plane.experts, "a band")
+    points, low, high = band_tables(band)
+    row = np.abs(points - value).argmin()
+    if abs(points[row] - value) > 1e-9:
+        raise InputError(f"the band has no cells at {value:g}; choose `at` from {points.round(4).tolist()}")
+    inside = (points > 0) & (points < 1)
+    return points[inside], low[row, inside], high[row, inside]
+
+
+def _without_jumps(values: Floats) -> Floats:
+    steps = np.abs(np.diff(values))
+    around = np.pad(steps, 1, mode="edge")
+    jumps = steps > np.maximum(_JUMP * np.maximum(around[:-2], around[2:]), 0.01)
+    return np.where(np.append(jumps, False), np.nan, values)
