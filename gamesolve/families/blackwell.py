@@ -24,7 +24,7 @@ class Blackwell(Calibrated, Parametric):
 
     @property
     def parameters(self) -> tuple[str, ...]:
-        return ("prior",) + ("forecast",) * (2 ** (self.experts + 1) - 2)
+        return ("prior",) + ("forecast",) * ((2 << self.experts) - 2)
 
     def repair(self, settings: Floats) -> Floats:
         levels = [settings[:, :1].clip(*self.forecasts)]
@@ -42,7 +42,7 @@ class Blackwell(Calibrated, Parametric):
         return Atoms(forecasts, chances, parents)
 
     def effort(self, points: int, priors: int) -> float:
-        return 1e-8 * points * priors + 1e-6 * points**self.experts
+        return float(1e-8 * points * priors + 3e-6 * points**self.experts)
 
     def board(self, game: Game, grid: Grid) -> Board:
         return _TreeBoard(self, game, self.on_grid(grid))
@@ -91,7 +91,7 @@ class _TreeBoard(Board):
             changed[:, leaf, :, leaf - leaves] = self._points
         changed = changed.reshape(-1, settings.shape[1])
         kept = (changed != settings.repeat(leaves * size, axis=0)).any(axis=1)
-        return changed[kept & (self._family.repair(changed) == changed).all(axis=1)]
+        return changed[np.flatnonzero(kept & (self._family.repair(changed) == changed).all(axis=1))]
 
     def _first_splits(self, worth: Floats) -> tuple[Floats, Ints]:
         """Priors, each with a split of the first forecast. The best of all is among them."""

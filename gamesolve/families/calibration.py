@@ -32,6 +32,8 @@ class CalibrationBoard(DivisibleBoard):
         rows = np.searchsorted(points, self._forecasts) + len(points) * np.arange(game.experts)
         columns = np.arange(len(rows)).repeat(game.experts)
         surprises = (self._outcomes[:, None] - self._forecasts).ravel()
+        # No calibrated expert is certain and wrong. Such atoms may have huge regrets, which would upset HiGHS.
+        self._possible = np.abs(surprises).reshape(rows.shape).max(axis=1) < 1
         surprise = sparse.csr_array((surprises, (rows.ravel(), columns)))
         in_range = sparse.csr_array(np.array([self._outcomes - prior[0], prior[1] - self._outcomes]))
         self._points, self._balances = points, sparse.vstack([surprise, -surprise, in_range]).T.tocsr()
@@ -41,7 +43,7 @@ class CalibrationBoard(DivisibleBoard):
         self._program = self._compiled.program()
 
     def respond(self, fails: Floats, happens: Floats, count: int, floor: float, deadline: float) -> Atoms:
-        regrets = np.concatenate([fails, happens]) - self._rival
+        regrets = np.where(self._possible, np.concatenate([fails, happens]) - self._rival, -self._game.loss.scale)
         lure, found = regrets.copy(), [Atoms.none(self._game.experts)]
         for _ in range(min(count, _MOST_VARIANTS)):
             chances, structure = self._maximise(lure, deadline)
@@ -58,6 +60,7 @@ class CalibrationBoard(DivisibleBoard):
         # The scheme is smooth, so the neighbours of a weak cell are weak too.
         cells = np.flatnonzero(binary_dilation(seen, iterations=2))
         used = np.concatenate([cells, cells + len(self.cells)])
+        used = used[self._possible[used]]
         pieces = Atoms(self._forecasts[used, None], np.ones((len(used), 1)), self._outcomes[used, None])
         return pieces, self._rival[used], self._balances[used]
 
@@ -67,18 +70,22 @@ class CalibrationBoard(DivisibleBoard):
 
     def _cell_of(self, forecasts: Floats) -> Ints:
         places = np.searchsorted(self._points, forecasts)
-        return np.ravel_multi_index(tuple(places.T), (len(self._points),) * self._game.experts)
+        cells: Ints = np.ravel_multi_index(tuple(places.T), (len(self._points),) * self._game.experts)
+        return cells
 
     def _maximise(self, worth: Floats, deadline: float) -> tuple[Floats, Atoms]:
         compiled, cost = self._compiled, -worth * (_UNITS / self._game.loss.scale)
-        self._program.set_cost(cost)
-        optimum = self._program.solve(method="primal", deadline=deadline)
-        chances = optimum.values / _UNITS
-        # The chances sum to 1, so the duals bound the best from above, whatever status HiGHS gave.
-        bound = optimum.duals @ compiled.limits / _UNITS + min((cost - compiled.matrix.T @ optimum.duals).min(), 0)
-        if cost @ chances - bound > 1e-6 or (structure := self._structure(chances)) is None:
-            raise SolverError("HiGHS returned a best response that fails its checks")
-        return chances, structure
+        # Points that nearly coincide can spoil a basis. A fresh start then gets a wider margin.
+        for margin in (1e-6, 1e-4):
+            self._program.set_cost(cost)
+            optimum = self._program.solve(method="primal", deadline=deadline)
+            chances = optimum.values / _UNITS
+            # The chances sum to 1, so the duals bound the best from above, whatever status HiGHS gave.
+            bound = optimum.duals @ compiled.limits / _UNITS + min((cost - compiled.matrix.T @ optimum.duals).min(), 0)
+            if cost @ chances - bound <= margin and (structure := self._structure(chances)) is not None:
+                return chances, structure
+            self._program = compiled.program()
+        raise SolverError("HiGHS returned a best response that fails its checks")
 
     def _structure(self, chances: Floats) -> Atoms | None:
         """An atom for each cell and outcome, or one for each cell if the benchmark learns nothing from the outcome."""

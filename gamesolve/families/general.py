@@ -16,7 +16,7 @@ from gamesolve.model.regret import Scorer
 
 @dataclass(frozen=True, repr=False)
 class General(Calibrated):
-    """Any joint distribution of the outcome and calibrated forecasts. The prior is free within its range, on a grid too."""
+    """Any joint distribution of the outcome and calibrated forecasts. A grid does not bind the prior."""
 
     most_experts: ClassVar[int] = 3
 
@@ -28,7 +28,7 @@ class General(Calibrated):
             )
 
     def effort(self, points: int, priors: int) -> float:
-        return 1e-7 * points ** (self.experts + 1)
+        return float(1e-7 * points ** (self.experts + 1))
 
     def board(self, game: Game, grid: Grid) -> Board:
         from gamesolve.families.calibration import CalibrationBoard

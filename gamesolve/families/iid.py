@@ -77,7 +77,8 @@ class IID(Calibrated, Parametric):
     def effort(self, points: int, priors: int) -> float:
         listing = priors * points**2 * (2e-8 + 2e-9 * self.experts * (self.experts + 1))
         cells = 0 if self.exact else comb(points + self.experts - 1, self.experts)
-        return listing + 1e-6 * self.experts * min(cells, 10**30)
+        # Each cell lists every expert, and that memory sets the limit for crowds.
+        return listing + 1e-6 * self.experts * (min(cells, 10**30) + points**2 * self.experts)
 
     def board(self, game: Game, grid: Grid) -> Board:
         grid = self.on_grid(grid)
@@ -87,7 +88,7 @@ class IID(Calibrated, Parametric):
         return super().landmarks(replace(atoms, settings=None))
 
     def _signal_chances(self, prior: Floats, said: Floats, weights: Floats) -> Floats:
-        """The weights share out the pull of each side of the prior. The two pulls are equal, so the mean is the prior."""
+        """The weights share out each side's pull on the mean. The two pulls are equal, so the mean is the prior."""
         high = said > prior
         high[:, 1] = True
         weights = weights + 1e-30 if weights.size else np.ones_like(said)

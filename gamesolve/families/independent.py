@@ -33,7 +33,7 @@ class Independent(Calibrated, Parametric):
 
     def effort(self, points: int, priors: int) -> float:
         matrices = priors * (points**2 / 6) ** (self.experts - 2)
-        return matrices * (3e-6 + points**2 * (6e-9 + 8e-12 * points)) + 3e-7 * points**self.experts
+        return float(matrices * (3e-6 + 5e-9 * points**2) + 3e-7 * points**self.experts)
 
     def board(self, game: Game, grid: Grid) -> Board:
         from gamesolve.families.two_states import TwoStateBoard

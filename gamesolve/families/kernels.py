@@ -3,107 +3,152 @@
 A forecast that averages to the prior is best split in two: one point at or below the prior, and one at or above it.
 With `reach` = 1/|point − prior|, the two have probabilities in proportion to their reach. So a split is worth more
 than a level exactly where (value − level)·reach sums to more than 0 over its two points, and each side can be
-maximised on its own.
+maximised on its own. The low side is the points before `end`, and the high side those from `start` on.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-import numba
 import numpy as np
 
 from gamesolve.arrays import Floats, Ints
+from gamesolve.jit import kernel, larger
 
-FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
-
-NONE = -1e100
+NONE = -1e200
 _AT_THE_PRIOR = 1e-60
+# A point at the prior has a huge reach. This keeps a tie there from hiding the other points.
+_MARGIN = 2e-15
+_MOST_PASSES = 10
 
 
-def _compiled(function: FunctionT) -> FunctionT:
-    options = {"nogil": True, "error_model": "numpy", "fastmath": {"nnan", "ninf", "nsz"}}
-    try:
-        return cast(FunctionT, numba.njit(cache=True, **options)(function))
-    except RuntimeError:  # no folder can be written, so each process compiles
-        return cast(FunctionT, numba.njit(**options)(function))
+@kernel
+def fill_posteriors(first: Floats, rest: Floats, low_state: float, high_state: float, truth: Floats) -> None:
+    """The event's chance for each prior, row and column. Each state's weight is first[state]·rest[state]."""
+    for prior in range(truth.shape[0]):
+        for row in range(truth.shape[1]):
+            out, low, high = truth[prior, row], first[0, prior, row], first[1, prior, row]
+            for k in range(len(out)):
+                if_low, if_high = low * rest[0, k], high * rest[1, k]
+                out[k] = (low_state * if_low + high_state * if_high) / larger(if_low + if_high, 1e-300)
 
 
-@_compiled
+@kernel
+def fill_regrets(
+    first: Floats, rest: Floats, truth: Floats, fails: Floats, rise: Floats, rival: Floats, start: int, regrets: Floats
+) -> None:
+    """The regret in each cell, times the weight of both states, for the rows from `start` on."""
+    for prior in range(truth.shape[0]):
+        for row in range(truth.shape[1]):
+            out, low, high = regrets[prior, start + row], first[0, prior, row], first[1, prior, row]
+            base, slope, chance, bar = fails[start + row], rise[start + row], truth[prior, row], rival[prior, row]
+            for k in range(len(out)):
+                out[k] = (low * rest[0, k] + high * rest[1, k]) * (base[k] + chance[k] * slope[k] - bar[k])
+
+
+@kernel
 def _sides(points: Floats, prior: float, reach: Floats) -> tuple[int, int]:
-    """Fill `reach`, and return where the low side ends and the high side starts. A point at the prior is on both."""
-    low_end, high_start = 0, 0
+    """Fill `reach`, and return `end` and `start`. A point at the prior is on both sides."""
+    end, start = 0, 0
     for k in range(len(points)):
         reach[k] = 1 / (abs(points[k] - prior) + _AT_THE_PRIOR)
-        low_end += points[k] <= prior
-        high_start += points[k] < prior
-    return low_end, high_start
+        end += points[k] <= prior
+        start += points[k] < prior
+    return end, start
 
 
-@_compiled
-def _best_on_side(one: Floats, other: Floats, share: float, level: float, reach: Floats) -> int:
+@kernel
+def _most(one: Floats, share: float, other: Floats, rest: float, level: float, reach: Floats) -> float:
+    """The largest gain of share·one + rest·other over the level."""
+    best = NONE
+    for k in range(len(one)):
+        best = larger((share * one[k] + rest * other[k] - level) * reach[k], best)
+    return best
+
+
+@kernel
+def _place(one: Floats, share: float, other: Floats, rest: float, level: float, reach: Floats) -> int:
+    """Where `_most` is reached. This loop is several times slower."""
     best, place = NONE, 0
     for k in range(len(one)):
-        gain = (other[k] + share * (one[k] - other[k]) - level) * reach[k]
+        gain = (share * one[k] + rest * other[k] - level) * reach[k]
         if gain > best:
             best, place = gain, k
     return place
 
 
-@_compiled
-def _most_on_side(one: Floats, other: Floats, share: float, level: float, reach: Floats) -> float:
-    # Without the place of the maximum, this loop runs on vector instructions.
-    best = NONE
-    for k in range(len(one)):
-        gain = (other[k] + share * (one[k] - other[k]) - level) * reach[k]
-        best = gain if gain > best else best
-    return best
-
-
-@_compiled
-def _worth(one: Floats, other: Floats, share: float, reach: Floats, low: int, high: int) -> float:
-    at_low = other[low] + share * (one[low] - other[low])
-    at_high = other[high] + share * (one[high] - other[high])
-    return float(at_high + (at_low - at_high) * (reach[low] / (reach[low] + reach[high])))
-
-
-@_compiled
+@kernel
 def _best_split(
-    one: Floats, other: Floats, share: float, reach: Floats, end: int, start: int, level: float, low: int, high: int
+    one: Floats, other: Floats, share: float, reach: Floats, end: int, start: int, level: float
 ) -> tuple[float, int, int]:
-    """The best split of the values share·one + (1 − share)·other, if it passes `level`; else the arguments."""
+    """The best split of the values share·one + (1 − share)·other. If none passes `level`, its points are −1."""
+    low, high, rest = -1, -1, 1 - share
     while True:
-        # The margin keeps a point at the prior, whose reach is huge, from hiding the others behind a tie.
-        bar = level + 1e-15 + 4e-16 * abs(level)
-        below = _most_on_side(one[:end], other[:end], share, bar, reach[:end])
-        if below + _most_on_side(one[start:], other[start:], share, bar, reach[start:]) <= 0:
+        bar = level + _MARGIN * (1 + abs(level))
+        below = _most(one[:end], share, other[:end], rest, bar, reach[:end])
+        if below + _most(one[start:], share, other[start:], rest, bar, reach[start:]) <= 0:
             return level, low, high
-        new_low = _best_on_side(one[:end], other[:end], share, bar, reach[:end])
-        new_high = start + _best_on_side(one[start:], other[start:], share, bar, reach[start:])
-        value = _worth(one, other, share, reach, new_low, new_high)
+        a = _place(one[:end], share, other[:end], rest, bar, reach[:end])
+        b = start + _place(one[start:], share, other[start:], rest, bar, reach[start:])
+        at_a, at_b = share * one[a] + rest * other[a], share * one[b] + rest * other[b]
+        value = (at_a * reach[a] + at_b * reach[b]) / (reach[a] + reach[b])
         if value <= level:
             return level, low, high
-        level, low, high = value, new_low, new_high
+        level, low, high = value, a, b
 
 
-@_compiled
+@kernel
 def _envelope(row: Floats, reach: Floats, end: int, start: int, low: int, high: int) -> tuple[float, int, int]:
     """The best split of one row, starting from a guess."""
     low, high = min(low, end - 1), max(high, start)
-    return _best_split(row, row, 1.0, reach, end, start, _worth(row, row, 1.0, reach, low, high), low, high)
+    guessed = (row[low] * reach[low] + row[high] * reach[high]) / (reach[low] + reach[high])
+    value, a, b = _best_split(row, row, 1.0, reach, end, start, guessed)
+    return (guessed, low, high) if a < 0 else (value, a, b)
 
 
-@_compiled
+@kernel
 def best_splits(rows: Floats, points: Floats, priors: Floats, values: Floats, splits: Ints) -> None:
     """For each row of values at `points`, the split with that row's prior as its mean that is worth most."""
     reach = np.empty(len(points))
-    low, high = 0, len(points) - 1
+    low, high = len(points) - 1, len(points) - 1
     for row in range(len(priors)):
         end, start = _sides(points, priors[row], reach)
         values[row], low, high = _envelope(rows[row], reach, end, start, low, high)
         splits[row, 0], splits[row, 1] = low, high
 
 
-@_compiled
+@kernel
+def _promises(
+    matrix: Floats, offsets: Floats, reach: Floats, end: int, start: int, level: float, tilt: Floats, promise: Floats
+) -> tuple[float, float]:
+    """Fill `promise`: two rows can pass the level only if theirs sum to more than 0. Return the best on each side.
+
+    Adding offsets[row]·tilt[column] to the matrix changes the worth of no pair of splits, and nor does the transpose.
+    Each pass picks the tilt that leaves each column the most room, which tightens the bound.
+    """
+    size = len(offsets)
+    level += _MARGIN * (1 + abs(level))
+    columns = np.empty((2, size))
+    best_low = best_high = 0.0
+    for _ in range(min(1 + size // 16, _MOST_PASSES)):
+        columns[:] = NONE
+        best_low = best_high = NONE
+        for row in range(size):
+            values, shift, pull = matrix[row], -offsets[row], reach[row]
+            below = _most(values[:start], 1.0, tilt[:start], shift, level, reach[:start])
+            above = _most(values[end:], 1.0, tilt[end:], shift, level, reach[end:])
+            if row < start or row >= end:
+                side, slope = columns[int(row >= end)], (above - below) / 2
+                for k in range(size):
+                    side[k] = larger((values[k] - slope * offsets[k] - level) * pull, side[k])
+            centre = (values[start] + shift * tilt[start] - level) * reach[start] if start < end else NONE
+            promise[row] = (max(below, centre) + max(above, centre)) * pull
+            best_low = max(best_low, promise[row] if row < end else NONE)
+            best_high = max(best_high, promise[row] if row >= start else NONE)
+        if best_low + best_high <= 0 or start == 0 or end == size:
+            break
+        for k in range(size):
+            tilt[k] = (columns[1, k] - columns[0, k]) / 2
+    return best_low, best_high
+
+
+@kernel
 def best_pairs_of_splits(
     matrices: Floats, points: Floats, priors: Floats, floor: float, values: Floats, splits: Ints
 ) -> None:
@@ -112,48 +157,52 @@ def best_pairs_of_splits(
     Each row gets a good pair of splits that uses it, if one is found above `floor`. The best of all is among them.
     """
     size = len(points)
-    reach, ceiling, column = np.empty(size), np.empty(size), np.empty(size)
-    own = np.empty((size, 2), dtype=np.int64)
+    scratch = np.empty((5, size))
+    reach, offsets, tilt, promise, column = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
     best = floor
     for batch in range(len(priors)):
         matrix, found, chosen = matrices[batch], values[batch], splits[batch]
         end, start = _sides(points, priors[batch], reach)
-        low, high = 0, size - 1
-        for row in range(size):
-            ceiling[row], low, high = _envelope(matrix[row], reach, end, start, low, high)
-            own[row, 0], own[row, 1], found[row] = low, high, NONE
-        below = _most_on_side(ceiling[:end], ceiling[:end], 1.0, floor, reach[:end])
-        above = _most_on_side(ceiling[start:], ceiling[start:], 1.0, floor, reach[start:])
-        if below + above <= 0:
+        for k in range(size):
+            found[k], offsets[k], tilt[k] = NONE, points[k] - priors[batch], 0.0
+        best_low, best_high = _promises(matrix, offsets, reach, end, start, floor, tilt, promise)
+        if best_low + best_high <= 0:
             continue
 
         # A guess for each row: the partner that suits the row's own best split, and then their joint best split.
-        last_low, last_high, partner_below, partner_above = -1, -1, 0, 0
+        own_low, own_high, partner_low, partner_high = size - 1, size - 1, -1, -1
         for row in range(size):
-            if (ceiling[row] - floor) * reach[row] + (above if row < end else below) <= 0:
+            if promise[row] + (best_high if row < end else best_low) <= 0:
                 continue
-            low, high = own[row, 0], own[row, 1]
-            if low != last_low or high != last_high:
-                last_low, last_high = low, high
-                share = reach[low] / (reach[low] + reach[high])
+            _, low, high = _envelope(matrix[row], reach, end, start, own_low, own_high)
+            if low != own_low or high != own_high or partner_low < 0:
+                own_low, own_high = low, high
                 for k in range(size):
-                    column[k] = matrix[k, high] + share * (matrix[k, low] - matrix[k, high])
-                partner_below = _best_on_side(column[:end], column[:end], 1.0, floor, reach[:end])
-                partner_above = start + _best_on_side(column[start:], column[start:], 1.0, floor, reach[start:])
-            first, second = (row, partner_above) if row < end else (partner_below, row)
+                    column[k] = (matrix[k, low] * reach[low] + matrix[k, high] * reach[high]) / (
+                        reach[low] + reach[high]
+                    )
+                partner_low = _place(column[:end], 1.0, column[:end], 0.0, floor, reach[:end])
+                partner_high = start + _place(column[start:], 1.0, column[start:], 0.0, floor, reach[start:])
+            first, second = (row, partner_high) if row < end else (partner_low, row)
             share = reach[first] / (reach[first] + reach[second])
-            value, low, high = _best_split(matrix[first], matrix[second], share, reach, end, start, floor, -1, -1)
+            value, low, high = _best_split(matrix[first], matrix[second], share, reach, end, start, floor)
             if low >= 0:
                 found[row], best = value, max(best, value)
                 chosen[row, 0], chosen[row, 1], chosen[row, 2], chosen[row, 3] = first, second, low, high
 
-        # The exact maximum. Two rows cannot do better together than each does with its own best split.
+        # The exact maximum, over the pairs of rows that the bound leaves.
+        if best > floor:
+            best_low, best_high = _promises(matrix, offsets, reach, end, start, best, tilt, promise)
         for first in range(end):
-            for second in range(start, size):
-                if (ceiling[first] - best) * reach[first] + (ceiling[second] - best) * reach[second] <= 0:
-                    continue
-                share = reach[first] / (reach[first] + reach[second])
-                value, low, high = _best_split(matrix[first], matrix[second], share, reach, end, start, best, -1, -1)
-                if low >= 0:
-                    found[first] = best = value
-                    chosen[first, 0], chosen[first, 1], chosen[first, 2], chosen[first, 3] = first, second, low, high
+            for second in range(start, size if promise[first] + best_high > 0 else 0):
+                if promise[first] + promise[second] > 0:
+                    share = reach[first] / (reach[first] + reach[second])
+                    value, low, high = _best_split(matrix[first], matrix[second], share, reach, end, start, best)
+                    if low >= 0:
+                        found[first] = best = value
+                        chosen[first, 0], chosen[first, 1], chosen[first, 2], chosen[first, 3] = (
+                            first,
+                            second,
+                            low,
+                            high,
+                        )

@@ -91,7 +91,7 @@ class Parametric(Family):
         rng = np.random.default_rng(seed)
         # Structures of many experts are costly to judge, so they get fewer seeds.
         count = max(round((256 if thorough else 40) * min(1.0, (64 / self._numbers) ** 0.5)), 3)
-        starts = []
+        starts: list[Floats] = []
         for settings in (seeds.settings, scatter(*self._box, 60 * count, rng)):
             if settings is not None and len(settings):
                 allowed, regrets = judge(settings)

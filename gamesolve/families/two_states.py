@@ -13,12 +13,13 @@ from gamesolve.errors import check_time
 from gamesolve.families import kernels
 from gamesolve.families.splits import every_combination, split_chances
 from gamesolve.families.variety import varied
-from gamesolve.model.atoms import Atoms, posterior
+from gamesolve.model.atoms import Atoms
 from gamesolve.model.family import Board
 from gamesolve.model.game import Game
 from gamesolve.model.grid import Grid
 
-_BATCH_ENTRIES = 1 << 15  # small enough for the temporaries to stay in the cache
+_BATCH_ENTRIES = 1 << 16  # small enough for the temporaries to stay in the cache
+_MOST_CANDIDATES = 300_000
 _THREADED_ENTRIES = 1 << 12  # below this size of matrix, threads wait on each other more than they gain
 
 
@@ -70,34 +71,36 @@ class TwoStateBoard(Board):
         points = self._points[batch.span].copy()
         regrets = self._weighted_regrets(fails, rise, batch)
         if self._game.experts == 2:
-            return _best_pairs(regrets, points, batch, batch.priors[:, None], floor)
-        found = []
-        for prior, tensor in zip(batch.priors, regrets, strict=True):
-            found += _through_leading_splits(tensor, points, batch, np.array([prior]), floor, deadline)
-        return np.vstack(found)
+            rows = _best_pairs(regrets, points, batch, batch.priors[:, None], floor)
+        else:
+            rows = np.vstack(_through_leading_splits(regrets[0], points, batch, batch.priors, floor, deadline))
+        return _worst(rows, _MOST_CANDIDATES // len(self._batches) + 4)
 
     def _weighted_regrets(self, fails: Floats, rise: Floats, batch: _Batch) -> Floats:
         """Each cell's regret at each prior, times its probability over the product of the experts' marginals."""
         game, points, experts = self._game, self._points[batch.span], self._game.experts
-        fails, rise = fails[(batch.span,) * experts], rise[(batch.span,) * experts]
-        width = batch.high_state - batch.low_state
-        belief = (points - batch.low_state) / width
-        share = ((batch.priors - batch.low_state) / width).reshape(-1, *[1] * experts)
-        rest_high, rest_low = (reduce(np.multiply.outer, [own] * (experts - 1)) for own in (belief, 1 - belief))
+        cells = (batch.span,) * experts
+        fails, rise = (np.ascontiguousarray(table[cells]).reshape(len(points), -1) for table in (fails, rise))
+        # Each state's weight is the product of the experts' beliefs in it, over its prior to the power n − 1.
+        beliefs, priors = (
+            np.array([batch.high_state - own, own - batch.low_state]) / (batch.high_state - batch.low_state)
+            for own in (points, batch.priors)
+        )
+        first = beliefs[:, None] / priors[..., None] ** (experts - 1)
+        rest = np.array([reduce(np.multiply.outer, [own] * (experts - 1)).ravel() for own in beliefs])
         regrets = np.empty((len(batch.priors), *fails.shape))
-        step = max(_BATCH_ENTRIES // (rest_high.size * len(batch.priors)), 1)
+        step = max(_BATCH_ENTRIES // regrets[:, 0].size, 1)
         for start in range(0, len(points), step):
-            rows = slice(start, start + step)
-            first, own = (column[rows].reshape(-1, *[1] * (experts - 1)) for column in (points, belief))
-            high = (own / share ** (experts - 1)) * rest_high
-            weight = ((1 - own) / (1 - share) ** (experts - 1)) * rest_low + high
-            truth = posterior(high, weight)
-            if width < 1:
-                truth = batch.low_state + width * truth
-            loss = truth * rise[rows] + fails[rows]
-            loss -= game.benchmark.atom_loss(game.loss, truth, first)
-            np.multiply(loss, weight, out=regrets[:, rows])
-        return regrets
+            own = first[..., start : start + step].copy()
+            truth = np.empty((*own.shape[1:], rest.shape[1]))
+            kernels.fill_posteriors(own, rest, batch.low_state, batch.high_state, truth)
+            rival = game.benchmark.atom_loss(game.loss, truth, points[start : start + step, None])
+            kernels.fill_regrets(own, rest, truth, fails, rise, np.ascontiguousarray(rival), start, regrets)
+        return regrets.reshape(-1, *[len(points)] * experts)
+
+
+def _worst(rows: Floats, count: int) -> Floats:
+    return rows if len(rows) <= count else rows[np.argsort(-rows[:, 0], kind="stable")[:count]]
 
 
 def _batches(grid: Grid, low: float, high: float, experts: int) -> list[_Batch]:
@@ -119,14 +122,12 @@ def _through_leading_splits(
     for low in np.flatnonzero(points <= prior):
         check_time(deadline)
         others = highs if points[low] < prior else np.array([low])
-        chances = split_chances(fixed[:1], points[low : low + 1], points[others]).reshape(
-            -1, 2, *[1] * (tensor.ndim - 1)
-        )
+        chances = split_chances(fixed[:1], points[low : low + 1], points[others])
+        chances = chances.reshape(-1, 2, *[1] * (tensor.ndim - 1))
         mixed = chances[:, 0] * tensor[low] + chances[:, 1] * tensor[others]
         known = np.column_stack([np.tile(np.append(fixed, points[low]), (len(others), 1)), points[others]])
         if tensor.ndim == 3:
-            rows = _best_pairs(mixed, points, batch, known, floor)
-            found.append(rows[np.argsort(-rows[:, 0], kind="stable")[: len(points)]])
+            found.append(_worst(_best_pairs(mixed, points, batch, known, floor), len(points)))
         else:
             for inner, own in zip(mixed, known, strict=True):
                 found += _through_leading_splits(inner, points, batch, own, floor, deadline)

@@ -78,4 +78,4 @@ class _JointBoard(Board):
         ends = np.cumsum([len(board.cells) for board in self._boards])[:-1]
         parts = zip(self._boards, np.split(fails, ends), np.split(happens, ends), strict=True)
         share = max(count // len(self._boards), 1)
-        return Atoms.join([board.respond(*penalties, share, floor, deadline) for board, *penalties in parts])
+        return Atoms.join([board.respond(own, other, share, floor, deadline) for board, own, other in parts])

@@ -19,7 +19,7 @@ from gamesolve.model.grid import Grid
 class UnknownStates(Calibrated, Parametric):
     """The state is one of two unknown values θ₁ < θ₂, the event has chance θ, and signals are independent given θ.
 
-    The parameters are θ₁, θ₂, the prior, and each expert's low and high forecast. On a grid, the states take its points.
+    The parameters are θ₁, θ₂, the prior, and each expert's low and high forecast. States lie on the grid too.
     """
 
     most_experts: ClassVar[int] = 3
@@ -38,7 +38,7 @@ class UnknownStates(Calibrated, Parametric):
 
     def effort(self, points: int, priors: int) -> float:
         matrices = priors * points**2 / 6 * (points**2 / 12) ** (self.experts - 2)
-        return matrices * (2e-6 + 3e-9 * points**2) + 4e-5 * points**2
+        return float(matrices * (2e-6 + 3e-9 * points**2) + 4e-5 * points**2)
 
     def board(self, game: Game, grid: Grid) -> Board:
         from gamesolve.families.two_states import TwoStateBoard

@@ -4,14 +4,12 @@ Expert i's quantile k of item j is N(μⱼ + αᵢ + cₖ·σⱼ·wᵢ, γᵢ²)
 """
 
 import math
-from collections.abc import Callable
-from functools import partial
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from gamesolve.arrays import Bools, Floats
+from gamesolve.jit import kernel
 from gamesolve.magnitudes.priors import CENTRE_VARIANCE, LARGEST_VARIANCE, Priors
 
 
@@ -43,18 +41,8 @@ _LOG_LARGEST = math.log(LARGEST_VARIANCE) / 2
 # A chain that heads for a noise of 0 stops here, and its caller reports that.
 LOG_SHARPEST = 12.0
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def _kernel(function: Function) -> Function:
-    compiler = partial(numba.njit, function, nogil=True, error_model="numpy")
-    try:
-        return cast(Function, compiler(cache=True))
-    except RuntimeError:  # no folder can be written, so each process compiles
-        return cast(Function, compiler())
-
-
-@_kernel
+@kernel
 def advance(
     rng: np.random.Generator,
     sums: Sums,
@@ -83,7 +71,7 @@ def advance(
                 column += 1
 
 
-@_kernel
+@kernel
 def _item_terms(sums: Sums, known: Bools, state: State) -> tuple[Floats, float]:
     """What the experts' parameters say of each item.
 
@@ -118,7 +106,7 @@ def _item_terms(sums: Sums, known: Bools, state: State) -> tuple[Floats, float]:
     return terms, rest
 
 
-@_kernel
+@kernel
 def _draw_items(rng: np.random.Generator, sums: Sums, known: Bools, priors: Priors, state: State) -> Floats:
     """Draw each σⱼ with μⱼ integrated out, and then μⱼ. Returns the σⱼ."""
     terms, _ = _item_terms(sums, known, state)
@@ -133,7 +121,7 @@ def _draw_items(rng: np.random.Generator, sums: Sums, known: Bools, priors: Prio
     return spread
 
 
-@_kernel
+@kernel
 def _jump(rng: np.random.Generator, sums: Sums, known: Bools, priors: Priors, state: State, modes: Floats) -> None:
     """Propose to move all experts by the difference of two modes, with the items integrated out.
 
@@ -155,7 +143,7 @@ def _jump(rng: np.random.Generator, sums: Sums, known: Bools, priors: Priors, st
         _shift_experts(state, modes[start], modes[end])
 
 
-@_kernel
+@kernel
 def _shift_experts(state: State, start: Floats, end: Floats) -> None:
     for i in range(len(state.bias)):
         state.bias[i] += end[0, i] - start[0, i]
@@ -163,7 +151,7 @@ def _shift_experts(state: State, start: Floats, end: Floats) -> None:
         state.log_sharpness[i] += end[2, i] - start[2, i]
 
 
-@_kernel
+@kernel
 def _log_marginal(sums: Sums, known: Bools, priors: Priors, state: State) -> float:
     """The log posterior of the experts' parameters, up to a constant, where σ has a half-normal prior."""
     terms, total = _item_terms(sums, known, state)
@@ -183,7 +171,7 @@ def _log_marginal(sums: Sums, known: Bools, priors: Priors, state: State) -> flo
     return float(total)
 
 
-@_kernel
+@kernel
 def _draw_spiked_spread(rng: np.random.Generator, priors: Priors, now: float, square: float, linear: float) -> float:
     """The next log σ, where the log likelihood is linear·σ − square·σ²/2."""
     shape, rate = priors.spread_shape, priors.spread_rate
@@ -205,7 +193,7 @@ def _draw_spiked_spread(rng: np.random.Generator, priors: Priors, now: float, sq
     return proposed if -rng.standard_exponential() < log_ratio else now
 
 
-@_kernel
+@kernel
 def _draw_experts(
     rng: np.random.Generator, sums: Sums, known: Bools, priors: Priors, state: State, spread: Floats
 ) -> None:
@@ -240,7 +228,7 @@ def _draw_experts(
     _slide_locations(rng, sums, known, priors, state, spread)
 
 
-@_kernel
+@kernel
 def _draw_population(rng: np.random.Generator, priors: Priors, state: State, weight: Floats, pull: Floats) -> None:
     """Draw the biases' variance and mean, each with the biases held and then with the biases carried along."""
     experts, mean = len(state.bias), state.population[0]
@@ -269,7 +257,7 @@ def _draw_population(rng: np.random.Generator, priors: Priors, state: State, wei
         state.population[0] = _normal(rng, experts * precision + 1 / priors.mean_bias_variance, total * precision)
 
 
-@_kernel
+@kernel
 def _slide_locations(
     rng: np.random.Generator, sums: Sums, known: Bools, priors: Priors, state: State, spread: Floats
 ) -> None:
@@ -301,7 +289,7 @@ def _slide_locations(
         state.population[0] += step
 
 
-@_kernel
+@kernel
 def _slide_scales(rng: np.random.Generator, priors: Priors, state: State, spread: Floats) -> None:
     """Multiply every σⱼ and divide every wᵢ by one factor, which only the priors can tell apart."""
     squares, room = 0.0, np.inf
@@ -317,13 +305,13 @@ def _slide_scales(rng: np.random.Generator, priors: Priors, state: State, spread
         state.log_widening[i] -= step
 
 
-@_kernel
+@kernel
 def _normal(rng: np.random.Generator, weight: float, pull: float) -> float:
     """A draw from the density ∝ exp(pull·x − weight·x²/2)."""
     return pull / weight + rng.standard_normal() / math.sqrt(weight)
 
 
-@_kernel
+@kernel
 def _positive_normal(rng: np.random.Generator, weight: float, pull: float) -> float:
     """`_normal`, held above 0. Far in the tail, an exponential proposal replaces the normal one (Robert 1995)."""
     edge = -pull / math.sqrt(weight)
@@ -339,7 +327,7 @@ def _positive_normal(rng: np.random.Generator, weight: float, pull: float) -> fl
             return excess / math.sqrt(weight)
 
 
-@_kernel
+@kernel
 def _slice(
     rng: np.random.Generator, now: float, power: float, square: float, linear: float, low: float, high: float
 ) -> float:

@@ -47,7 +47,8 @@ def _best_expert(loss: Loss, atoms: Atoms) -> Floats:
 
 def _first_expert(loss: Loss, truth: Floats, first: Floats) -> Floats:
     fails, happens = loss.finite_penalties(first)
-    return fails + truth * (happens - fails)
+    expected: Floats = fails + truth * (happens - fails)
+    return expected
 
 
 OMNISCIENT = Benchmark("omniscient", _omniscient, lambda loss, truth, _: loss.entropy(truth))

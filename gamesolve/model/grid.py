@@ -72,7 +72,8 @@ def nearest(points: Floats, values: Floats) -> Floats:
 
 def to_angle(probability: Floats) -> Floats:
     """arcsin √p, scaled to [0, 1]. Good schemes grow like √p at the edges, so even steps in this angle suit them."""
-    return np.arcsin(np.sqrt(probability)) * (2 / np.pi)
+    angle: Floats = np.arcsin(np.sqrt(probability)) * (2 / np.pi)
+    return angle
 
 
 def from_angle(angle: Floats) -> Floats:

@@ -111,7 +111,7 @@ class Structure:
         for own in listed.forecasts.T:
             first, member = group(point_keys(own))
             signals.append(np.argsort(np.argsort(own[first]))[member])
-        # Atoms with equal forecasts are told apart by a secret, which two experts hold in shares that say nothing alone.
+        # Atoms with equal forecasts are told apart by a secret, held by two experts in shares that say nothing alone.
         first, member = group(ordered_keys(listed.forecasts))
         secret = np.arange(len(member)) - first[member]
         secrets = int(secret.max()) + 1
@@ -119,7 +119,7 @@ class Structure:
         _check_size(shape)
         table = np.zeros((2, *shape))
         for key in range(secrets):
-            shares = (key, (key + secret) % secrets)
+            shares = (np.full(len(secret), key), (key + secret) % secrets)
             place = [own * secrets + share for own, share in zip(signals, shares, strict=False)] + signals[2:]
             for outcome, chance in enumerate((1 - listed.posteriors, listed.posteriors)):
                 np.add.at(table[outcome], tuple(place), listed.probabilities * chance / secrets)

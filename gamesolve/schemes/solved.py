@@ -2,15 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import product
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from gamesolve.arrays import Floats, Ints
+from gamesolve.arrays import Bools, Floats, Ints
 from gamesolve.model.cells import Keys, cell_keys, point_keys
 from gamesolve.schemes.formula import Number, apply_formula
 from gamesolve.schemes.smooth import SmoothScheme
+
+_ZONES = 512
+_ENDS = np.minimum, np.maximum
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,13 @@ class GridTable:
         """The function at each row of `forecasts`."""
         position = np.interp(forecasts, self.points, np.arange(len(self.points)))
         below = np.minimum(position.astype(np.int64), len(self.points) - 2)
+        # Most tables list few cells, so most rows are far from all of them.
+        near = np.flatnonzero(self._near_a_cell[tuple(self._zone(reduce(end, below.T)) for end in _ENDS)])
+        values = np.zeros(len(forecasts))
+        values[near] = self._interpolate(position[near], below[near])
+        return values
+
+    def _interpolate(self, position: Floats, below: Ints) -> Floats:
         # Sorting by place first settles ties alike for every order of the experts.
         order = np.lexsort((below, below - position))
         shares = np.take_along_axis(position - below, order, axis=1)
@@ -41,6 +52,17 @@ class GridTable:
         weights = -np.diff(shares, prepend=1.0, append=0.0)
         interpolated: Floats = np.einsum("ec,ec->e", weights, np.where(keys[found] == corners, values[found], 0.0))
         return interpolated
+
+    def _zone(self, interval: Ints) -> Ints:
+        return interval.clip(0, None) * _ZONES // len(self.points)
+
+    @cached_property
+    def _near_a_cell(self) -> Bools:
+        """By the zones of the lowest and the highest forecast, whether a listed cell may be a corner."""
+        near = np.zeros((_ZONES, _ZONES), dtype=bool)
+        for low, high in product((0, 1), repeat=2):
+            near[self._zone(self.cells.min(axis=1) - low), self._zone(self.cells.max(axis=1) - high)] = True
+        return near
 
     @cached_property
     def _lookup(self) -> tuple[Keys, Floats]:

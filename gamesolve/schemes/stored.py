@@ -33,6 +33,10 @@ class TableRecord(msgspec.Struct):
     cells: Annotated[list[list[Annotated[int, Meta(ge=0, le=2**31)]]], Meta(min_length=1)]
     values: list[Annotated[float, Meta(ge=-1, le=1)]]
 
+    @classmethod
+    def of(cls, table: GridTable) -> "TableRecord":
+        return cls(table.points.tolist(), table.cells.tolist(), table.values.clip(-1, 1).tolist())
+
     def build(self, experts: int) -> GridTable:
         if len(self.cells) != len(self.values) or any(len(cell) != experts for cell in self.cells):
             raise InputError(f"each cell of the scheme's table needs {experts} indices and a value")
@@ -50,8 +54,8 @@ class SchemeRecord(msgspec.Struct):
     def of(cls, scheme: SolvedScheme) -> "SchemeRecord":
         start, table = scheme.start, scheme.correction
         return cls(
-            start and SmoothRecord(start.alpha, start.beta, start.tilt),
-            table and TableRecord(table.points.tolist(), table.cells.tolist(), table.values.clip(-1, 1).tolist()),
+            None if start is None else SmoothRecord(start.alpha, start.beta, start.tilt),
+            None if table is None else TableRecord.of(table),
         )
 
     def build(self, experts: int) -> SolvedScheme:

@@ -55,7 +55,7 @@ class Band:
         ]
 
     def __repr__(self) -> str:
-        return f"Band of schemes with regret at most {self.level:.7f}, in {len(self.low)} cells:\n{text_table(self._rows())}"
+        return f"Band of the schemes with regret at most {self.level:.7f}:\n{text_table(self._rows())}"
 
     def _repr_html_(self) -> str:
         return html_table(self._rows(), caption=f"Schemes with regret at most {self.level:.7f}")

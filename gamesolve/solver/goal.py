@@ -30,7 +30,7 @@ class Goal:
 
 
 def spread_forecasts(experts: int, span: tuple[float, float] = (0.0, 1.0)) -> Floats:
-    """Rows that fill the cube. In half of them the experts roughly agree, as real ones do. Crowds also form two camps."""
+    """Rows that fill the cube. In half of them the experts roughly agree, as real ones do. Crowds form camps."""
     # Multiples of the powers of this root form a low-discrepancy sequence.
     root = 2.0
     for _ in range(40):

@@ -38,7 +38,7 @@ class GridGame:
         return self.best[0]
 
     def audit(self, values: Floats, count: int, deadline: float, floor: float = np.inf) -> tuple[float, Atoms]:
-        """The exact worst regret of a scheme, and structures that beat `floor` or all those known. They join the pool."""
+        """A scheme's exact worst regret, and structures that beat `floor` or all those known. They join the pool."""
         known = float(self._pool.regrets(values).max(initial=-10 * self._loss.scale))
         found = self._arena.respond(values, count, min(known, floor) + 1e-13, deadline)
         self._pool.add(found)

@@ -38,7 +38,7 @@ class Search:
 
     @classmethod
     def of(cls, scheme: SolvedScheme, game: Game, grid: Grid) -> "Search":
-        """A thorough search. A scheme that is corrected on a grid is weakest between its points, so those are probed."""
+        """A thorough search. A scheme that is corrected on a grid is weakest between its points."""
         return cls(game, also=None if scheme.correction is None else grid.halved())
 
     @property

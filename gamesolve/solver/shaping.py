@@ -82,7 +82,7 @@ def inequalities_of(shapes: Sequence[Shape], lattice: Lattice, arena: Arena) -> 
     limits = limits - matrix[:, own] @ flipped
     # Folding makes each inequality equal to its mirror image.
     probes = np.random.default_rng(0).random((on_values.shape[1] + on_extras.shape[1], 2))
-    prints = np.column_stack([sparse.hstack([on_values, on_extras]) @ probes, limits])
+    prints = np.column_stack([on_values @ probes[: len(arena.cells)] + on_extras @ probes[len(arena.cells) :], limits])
     kept = np.sort(group(ordered_keys(np.arctan(prints) / 4 + 0.5))[0]) if arena.folded else np.arange(len(limits))
     return Inequalities(on_values, on_extras, limits)[kept]
 

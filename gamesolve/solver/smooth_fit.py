@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import nnls
 
-from gamesolve.arrays import Floats, Ints
+from gamesolve.arrays import Bools, Floats, Ints
 from gamesolve.model.atoms import Atoms
 from gamesolve.model.game import Game
 from gamesolve.model.loss import Loss
@@ -36,7 +36,7 @@ class _Terms:
         self.design, _ = scheme.basis(forecasts)
         self._loss, self._weights, self._truth = loss, weights, truth
         self._fixed = obeying_certainty(np.nan, list(forecasts.T))
-        self._free = np.isnan(self._fixed)
+        self._free: Bools = np.isnan(self._fixed)
 
     def at(self, coefficients: Floats) -> tuple[Floats, Floats, Floats]:
         """Each term, its slope in the logit, and its curvature where that is positive."""
@@ -114,7 +114,7 @@ class SmoothFit:
             # The pull weakens as the pool fills, so that the scheme nears the optimum from the side of the goal.
             wanted = (worst - floor) / self.game.loss.scale * 100
             self._pull = max(min(self._pull, wanted), self._pull / 10, self.pull)
-            self.descend(max(precision, worst - floor) / 100)
+            self.descend(max(min(precision / 100, 4e-6 * self._pull * self.game.loss.scale), (worst - floor) / 100))
             settled = self._pull == self.pull
         return worst
 
@@ -200,7 +200,7 @@ class SmoothFit:
 
 
 def _quadratic_program(hessian: Floats, gradient: Floats, matrix: Floats, limits: Floats) -> tuple[Floats, Floats]:
-    """Minimise x·hessian·x/2 + gradient·x with matrix·x ≤ limits, as a least distance problem. Also give multipliers."""
+    """Minimise x·hessian·x/2 + gradient·x with matrix·x ≤ limits, by least distance. Also give the multipliers."""
     root = np.linalg.cholesky(hessian)
     whitened = solve_triangular(root, np.vstack([gradient, matrix]).T, lower=True, check_finite=False)
     shift, normals = whitened[:, 0], whitened[:, 1:]

@@ -67,6 +67,8 @@ def solve(
     finally:
         task.watch.close()
     if (outcome := solver.outcome()) is None:
+        if status == "time limit":
+            raise TimeLimitError("the time limit ran out before any scheme of this shape was found")
         raise failure or SolverError("the solver found no scheme")
     solution = _solution(task, outcome, status, continuous=chosen is None)
     if solution.status == "stalled":

@@ -23,13 +23,15 @@ def worst_on(arena: Arena, scheme: SmoothScheme, floor: float) -> Atoms:
 
 
 class Guard:
-    """Structures between the points of a grid, and next to 0 and 1. They keep the start sound where the grid is blind."""
+    """Structures between the points of a grid, and next to 0 and 1. They keep the start sound off the grid."""
 
     def __init__(self, task: Task, grid: Grid, *, folded: bool) -> None:
         self._task, self._folded, family = task, folded, task.game.family
         self._arena: Arena | None = None
-        budget = min(max(sizes.effort(family, grid), 0.005), 0.1)
-        cover = sizes.covering(family, count := min(sizes.affordable(family, budget), max(len(grid.points), 25), 71))
+        budget = min(max(sizes.effort(family, grid) / 2, 0.005), 0.1)
+        cover = sizes.covering(
+            family, count := min(sizes.affordable(family, budget), max(len(grid.points) * 2 // 3, 25))
+        )
         arrange = with_mirror if folded else distinct
         points, priors = (
             arrange(distinct(within(wanted, (own[0], own[-1])), own[[0, -1]]))

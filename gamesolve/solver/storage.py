@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 import msgspec
 import numpy as np
@@ -41,8 +41,8 @@ class _StructureRecord(msgspec.Struct):
 
     @classmethod
     def of(cls, own: Structure) -> "_StructureRecord":
-        arrays = own.forecasts, own.probabilities, own.posteriors
-        return cls(*(array.clip(0, 1).tolist() for array in arrays), own.unordered)  # type: ignore[call-arg, misc]
+        chances, truth = own.probabilities.clip(0, 1), own.posteriors.clip(0, 1)
+        return cls(own.forecasts.tolist(), chances.tolist(), truth.tolist(), own.unordered)
 
     def build(self, experts: int) -> Structure:
         forecasts, chances = as_floats(self.forecasts, "a structure's forecasts"), np.array(self.probabilities)
@@ -135,10 +135,11 @@ class _AbsentFamily(Family):
     prior: tuple[float, float] = (0.0, 1.0)
     forecasts: tuple[float, float] = (0.0, 1.0)
 
-    def effort(self, *_: Any) -> NoReturn:  # type: ignore[override]
+    def effort(self, points: int, priors: int) -> float:
         _absent(f"the family {self.name}")
 
-    board = effort  # type: ignore[assignment]
+    def board(self, game: Game, grid: Grid) -> NoReturn:
+        _absent(f"the family {self.name}")
 
     def __repr__(self) -> str:
         return self.name
