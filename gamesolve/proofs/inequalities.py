@@ -133,7 +133,8 @@ class Case:
             return self._product_slacks(region, terms)
         (x1, x2, *_), regret, spare, (first,), (second,), tilts, lift = terms
         if tilts:
-            spare = spare + tilts[0] * (lift(region.prior[0]) - x1) + tilts[1] * (x1 - lift(region.prior[1]))
+            mean = (x1 + x2) / 2
+            spare = spare + tilts[0] * (lift(region.prior[0]) - mean) + tilts[1] * (mean - lift(region.prior[1]))
         if self.family.name == "Blackwell":
             return [spare + (x2 - x1) * first - regret(x2), *tilts]
         return [*(spare + (y - x1) * first + (y - x2) * second - regret(lift(y)) for y in (0, 1)), *tilts]

@@ -8,7 +8,7 @@ from math import floor, log10
 import numpy as np
 
 from gamesolve.arrays import Floats
-from gamesolve.proofs.bisection import FAILED, enclose
+from gamesolve.proofs.bisection import FAILED, UNFINISHED, enclose, search
 from gamesolve.proofs.centre import deepest
 from gamesolve.proofs.document import MAX_KNOTS, Leaf
 from gamesolve.proofs.inequalities import Case, Region, Terms
@@ -140,12 +140,7 @@ class Relaxation:
                 failed = outcome.statuses == FAILED
                 failures += list(_within(outcome.boxes[failed], roots[outcome.places[failed]]))
                 unfinished += outcome.places[~failed].tolist()
-                # Where the search bogs down, the slack may be all but gone, or the scheme wild within a speck.
-                stuck = outcome.boxes[~failed]
-                speck = (np.diff(stuck) < _SPECK).all(axis=1, keepdims=True)
-                stuck = np.where(speck, stuck, stuck.mean(axis=2, keepdims=True))
-                there = enclose(self.program, stuck, parameters[outcome.places[~failed]])[:, :, 0].min(axis=1)
-                failures += list(stuck[there < slack / 2])
+                failures += self._suspects(outcome.boxes[~failed], parameters[outcome.places[~failed]], slack)
                 if (allowed > _GLANCE and failures) or (allowed == budget and unfinished):
                     break
             if failures:
@@ -153,6 +148,14 @@ class Relaxation:
                 return True
             roots, parameters = roots[unfinished], parameters[unfinished]
         return False if unfinished else Leaf(self.knots.tolist(), multipliers.tolist(), tilts)
+
+    def _suspects(self, stuck: Floats, parameters: Floats, slack: float) -> list[Floats]:
+        """Where the search bogs down, the slack may be all but gone, or the scheme may be wild within a speck."""
+        wild = (np.diff(stuck) < _SPECK).all(axis=(1, 2))
+        statuses = search(self.program, stuck[wild], parameters[wild], 0.0, 10 * _GLANCE, BUDGET * len(stuck))[:, 0]
+        wild[wild] = statuses == UNFINISHED
+        samples = np.where(wild[:, None, None], stuck, stuck.mean(axis=2, keepdims=True))
+        return list(samples[enclose(self.program, samples, parameters)[:, :, 0].min(axis=1) < slack / 2])
 
     def solve(self, deadline: Deadline) -> Leaf | Fit:
         """A leaf, or else the last fit."""

@@ -42,16 +42,30 @@ def witness(case: Case, region: Region, fit: Fit, polish: int) -> Witness:
     return _product(case, region, fit, polish) if case.product else _calibrated(case, fit)
 
 
+def _points(case: Case, boxes: Floats) -> Floats:
+    """For each sample, the points in or beside it where the scheme is lowest and highest: both sides of a jump."""
+    low, high, states = boxes[:, :2, 0], boxes[:, :2, 1], boxes[:, 2:].mean(axis=2)
+    beside = 1e-13 * (low < high)
+    near = np.array([low, high, low.round(11), low - beside, high + beside]).clip(*case.family.forecasts)
+    pairs = np.array([np.column_stack([first[:, 0], second[:, 1]]) for first in near for second in near])
+    forecasts = (states[:, :1] + pairs * np.diff(states)).clip(0, 1)
+    with np.errstate(all="ignore"):
+        answers = np.nan_to_num(as_scheme(case.scheme.stated)(*forecasts.T[:: -1 if case.swapped else 1]).T)
+    flat = np.ptp(answers, axis=0) < 1e-9
+    chosen = [pairs[np.where(flat, 0, pick(answers, axis=0)), np.arange(len(boxes))] for pick in (np.argmin, np.argmax)]
+    return np.hstack([np.vstack(chosen), np.vstack([states, states])])
+
+
 def _product(case: Case, region: Region, fit: Fit, polish: int) -> Witness:
-    rng, heavy = np.random.default_rng(0), fit.heaviest(16)
+    rng, heavy = np.random.default_rng(0), _points(case, fit.heaviest(16))
     lowest, highest = np.array(region).T
     lowest[0], highest[0] = max(lowest[0], 1e-12), min(highest[0], 1 - 1e-12)
-    # A row holds the fields of a region. Each starts from two heavy samples, at either side of any jump in them.
+    # A row holds the fields of a region. Each starts from two heavy samples.
     count = 600
-    picks = heavy[rng.integers(len(heavy), size=(2, count))[..., None], np.arange(2), rng.integers(2, size=(2, count, 2))]
+    picks = heavy[rng.integers(len(heavy), size=(2, count)), :2]
     picks = np.where((rng.random((2, count, 1)) < 0.5) & case.symmetric(region), picks[..., ::-1], picks)
     rows = np.hstack([rng.uniform(lowest[:3], highest[:3], (count, 3)), *np.sort(picks, axis=0).transpose(2, 1, 0)])
-    rows[: count // 2, 1:3] = heavy[0, 2:, 0]
+    rows[: count // 2, 1:3] = heavy[0, 2:]
     rows[:, 3:] = np.where(rng.random((count, 4)) < 0.15, np.tile([0.0, 1.0], 2), rows[:, 3:])
     for start in (3, 5):
         ignorant = rng.random(count) < 0.2
@@ -78,7 +92,7 @@ def _calibrated(case: Case, fit: Fit) -> Witness:
     from gamesolve.lp import Program
 
     family = case.family
-    points = np.append(fit.heaviest(40)[:, :2], [*family.forecasts, *family.prior]).clip(*family.forecasts)
+    points = np.append(_points(case, fit.heaviest(40))[:, :2], [*family.forecasts, *family.prior]).clip(*family.forecasts)
     points = np.unique(points)
     first, second, outcome = np.indices((len(points), len(points), 1 if family.name == "Blackwell" else 2)).reshape(3, -1)
     x1, x2 = points[first], points[second]
@@ -94,7 +108,5 @@ def _calibrated(case: Case, fit: Fit) -> Witness:
         program.add_rows((said == np.arange(len(points))[:, None]) * (truth - x), 0, 0)
     program.add_rows(np.array([np.ones_like(x1), x1]), [1, family.prior[0]], [1, family.prior[1]])
     masses = program.solve().values
-    cells, member = np.unique((first * len(points) + second)[masses > 0], return_inverse=True)
-    total, happens = (np.bincount(member, own[masses > 0]) for own in (masses, masses * truth))
-    said = points[np.column_stack(divmod(cells, len(points)))]
-    return _best(case, Atoms(said[None], total[None] / total.sum(), (happens / total)[None]))[1]
+    used = masses > 0
+    return _best(case, Atoms(forecasts[None, used], masses[None, used] / masses[used].sum(), truth[None, used]))[1]

@@ -1,0 +1,47 @@
+"""Prove the records again, and store them beside this file: `python certificates/make.py [NAME ...]`."""
+
+import sys
+import time
+from functools import cache
+from pathlib import Path
+
+import gamesolve as gs
+from gamesolve import schemes
+
+INDEPENDENT, BLACKWELL, UNKNOWN_STATES = map(gs.Game, (gs.Independent(), gs.Blackwell(), gs.UnknownStates()))
+
+# Each name has a scheme (None for the solver's own), a game and a bound.
+CLAIMS = {
+    "precision-blackwell": (schemes.precision, BLACKWELL, 0.022543),
+    "average_prior-independent": (schemes.average_prior, INDEPENDENT, 0.0260),
+    "shrunk_prior-independent": (schemes.shrunk_prior, INDEPENDENT, 0.0250),
+    "log_odds-independent": (schemes.log_odds(0.5168), INDEPENDENT, 0.022599),
+    "adaptive_log_odds-independent": (schemes.adaptive_log_odds, INDEPENDENT, 0.022545),
+    "record-blackwell": (schemes.adaptive_log_odds, BLACKWELL, 0.022542486),
+    "record-independent": (schemes.adaptive_log_odds, INDEPENDENT, 0.022542486),
+    "solved-unknown-states": (None, UNKNOWN_STATES, 0.0240),
+}
+
+
+@cache
+def solved(game):
+    if game == UNKNOWN_STATES:
+        return gs.solve(game, tol=3e-4)
+    # The worst structures use these forecasts, so a grid that holds them gives the best mixture.
+    point = (3 - 5**0.5) / 4
+    return gs.solve(game, grid=[0, point, 0.5, 1 - point, 1], tol=1e-10)
+
+
+def main(names):
+    for name in names or CLAIMS:
+        scheme, game, bound = CLAIMS[name]
+        solution, path = solved(game), Path(__file__).with_name(f"{name}.json")
+        checkpoint, start = path.with_suffix(".partial"), time.process_time()
+        certificate = gs.certify(scheme or solution.scheme, game, bound, adversary=solution.adversary, checkpoint=checkpoint)
+        certificate.save(path)
+        checkpoint.unlink()
+        print(f"{path.name}, in {time.process_time() - start:.1f} s of CPU\n{certificate}", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
