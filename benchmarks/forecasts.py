@@ -74,14 +74,20 @@ def data_sets(folder):
         yield f"repliCATS round {number}, 25 people", read(ratings, outcomes=outcomes, where=where, unit="percent")
 
 
+def gap(scores):
+    """The fit's Brier score less the plain mean's, with its standard error."""
+    gaps = (scores.combined["fitted"] - scores.outcomes) ** 2 - (scores.combined["mean"] - scores.outcomes) ** 2
+    return f"{gaps.mean():+.4f} ± {gaps.std(ddof=1) / len(gaps) ** 0.5:.4f}"
+
+
 def accuracy(folder):
-    print_header("Forecasters", "Events", "Plain mean", "Default", "Fitted", "Fitted − mean", "Standard error")
+    print_header("Forecasters", "Events", "Plain mean", "Default", "Fitted", "Fitted − mean", "With a tight budget")
     for name, panel in data_sets(folder):
         scores = gs.forecasts.cross_validate(panel)
-        default = scores["robust" if "robust" in scores.combined else "mean-log-odds"]
-        gaps = (scores.combined["fitted"] - scores.outcomes) ** 2 - (scores.combined["mean"] - scores.outcomes) ** 2
-        briers = (f"{own.brier:.4f}" for own in (scores["mean"], default, scores["fitted"]))
-        print_row(name, scores.events, *briers, f"{gaps.mean():+.4f}", f"{gaps.std(ddof=1) / len(gaps) ** 0.5:.4f}")
+        regret = gs.forecasts.Combiner().guarantee(len(panel.names)).regret
+        tight = "" if regret is None else gap(gs.forecasts.cross_validate(panel, budget=1.5 * regret))
+        briers = (scores[own].brier for own in ("mean", "mean-log-odds" if regret is None else "robust", "fitted"))
+        print_row(name, scores.events, *(f"{brier:.4f}" for brier in briers), gap(scores), tight)
 
 
 if __name__ == "__main__":

@@ -49,6 +49,7 @@ _LABEL_NAME = re.compile(
 _PERCENT_NAME = re.compile(r"%|per ?cent|(^|[\W_])pct($|[\W_])", re.IGNORECASE)
 _TOTALS = {"total", "totals", "sum", "average", "mean", "grandtotal"}
 _SAMPLE_ROWS = 2000
+_ADVICE = "name the forecasters with --columns, or give --event, --forecaster and --probability for a long table"
 
 
 def is_reserved(name: str) -> bool:
@@ -83,18 +84,16 @@ def forecast_columns(table: Table, taken: Collection[int]) -> list[int]:
             kinds[_kind(name, own) or _kind(name, table.parse([column])) or "label"].append(column)
     fractions, binary, larger = kinds["fraction"], kinds["binary"], kinds["larger"]
     if binary and len(fractions + larger) > 1:
-        advice = "name it with --outcome, or name the forecasters with --columns"
-        raise table.error(None, binary[0], f"it holds only 0 and 1, so it may be an outcome or a flag; {advice}")
+        fault = "it holds only 0 and 1, so it may be a flag, or the outcome (say so with --outcome)"
+        raise table.error(None, binary[0], f"{fault}; {_ADVICE}")
     if larger and len(fractions) > 1:
         row = int(np.nanargmax(np.abs(table.parse(larger[:1]).values - 0.5)))
         fault = f"{table.cell(row, larger[0])!r} is out of range, unless the column is in percent or holds no forecasts"
-        raise table.error(row, larger[0], f"{fault}; name the forecasters with --columns")
+        raise table.error(row, larger[0], f"{fault}; {_ADVICE}")
     chosen = sorted(fractions + binary + larger)
     if len(chosen) < 2:
-        raise InputError(
-            f"{table.name} has fewer than two columns of probabilities among {listed(table.names)}; name them with"
-            " --columns, or for one answer to a row give --event, --forecaster and --probability"
-        )
+        fault = f"has fewer than two columns of probabilities among {listed(table.names)}"
+        raise InputError(f"{table.name} {fault}; {_ADVICE}")
     _refuse_complements(sample, chosen)
     return chosen
 
@@ -153,4 +152,4 @@ def _refuse_complements(table: Table, columns: Sequence[int]) -> None:
     if opposite.any():
         one, other = (table.label(columns[opposite.argmax() + step]) for step in (0, 1))
         fault = f"columns {one} and {other} add up to one, like the chances of an event and of its opposite"
-        raise InputError(f"{table.name}: {fault}; name the forecasters with --columns")
+        raise InputError(f"{table.name}: {fault}; {_ADVICE}")

@@ -132,9 +132,15 @@ class _Fitter:
         )
         readings = [partial(unrounded, rounding=self.default.rounding)]
         with closing(Watch(progress=self.progress)) as watch:
-            tilted = replace(start, tilt=(0.0,) * experts)
             found = fit_within_budget(
-                solution.game, tilted, goal, budget, readings=readings, thorough=thorough, watch=watch
+                solution.game,
+                replace(start, tilt=(0.0,) * experts),
+                goal,
+                budget,
+                readings=readings,
+                thorough=thorough,
+                all_orders_listed=self.default.assumptions.assume == "independent",
+                watch=watch,
             )
         if found.regret <= budget:
             return found.scheme, found.regret

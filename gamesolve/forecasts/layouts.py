@@ -15,7 +15,7 @@ from gamesolve.forecasts.conditions import columns_in, filtered, is_condition
 from gamesolve.forecasts.outcomes import event_outcomes, joined_outcomes
 from gamesolve.forecasts.panel import Panel
 from gamesolve.forecasts.units import in_fractions
-from gamesolve.tables import Table, from_columns, read_table, write_table
+from gamesolve.tables import Parsed, Table, from_columns, read_table, write_table
 from gamesolve.tables.cells import is_blank
 from gamesolve.tables.table import listed
 
@@ -128,7 +128,7 @@ def read(
     names = [table.names[column] or f"column {column + 1}" for column in chosen]
     for name in names:
         table.find(name)  # Refuses a forecaster who has two columns.
-    panel = Panel.from_matrix(_probabilities(table, chosen, unit), names)
+    panel = Panel.from_matrix(_probabilities(table, chosen, table.parse(chosen), unit), names)
     return replace(panel, source=origin, named=table.headed)
 
 
@@ -184,11 +184,10 @@ def _holds_labels(table: Table, column: int) -> bool:
     return not guess.has_fraction(table.select(slice(200)).parse([column]).values)
 
 
-def _probabilities(table: Table, columns: Sequence[int], unit: str | None) -> Floats:
+def _probabilities(table: Table, columns: Sequence[int], parsed: Parsed, unit: str | None) -> Floats:
     def refuse(row: int, position: int, fault: str) -> InputError:
         return table.error(row, columns[position], f"{table.cell(row, columns[position])!r} {fault}")
 
-    parsed = table.parse(columns)
     table.refuse_bad(parsed.bad, columns)
     headed = [guess.says_percent(table.names[column]) for column in columns]
     return in_fractions(parsed.values, parsed.percent, headed, unit, refuse)
@@ -196,8 +195,8 @@ def _probabilities(table: Table, columns: Sequence[int], unit: str | None) -> Fl
 
 def _long_panel(origin: Source, who: int, said: int, unit: str | None) -> Panel:
     table = origin.table
-    values = _probabilities(table, [said], unit)[:, 0]
-    rows = np.flatnonzero(~np.isnan(values))
+    parsed = table.parse([said])
+    rows = np.flatnonzero(~np.isnan(parsed.values))
     events, first_rows = _labelled_groups(table, origin.keys, rows)
     people, introductions = _labelled_groups(table, [who], rows)
     cells = events[rows] * len(introductions) + people[rows]
@@ -206,6 +205,7 @@ def _long_panel(origin: Source, who: int, said: int, unit: str | None) -> Panel:
     if (repeated := np.flatnonzero(np.diff(cells[order]) == 0)).size:
         place = repeated[rows[repeated + 1].argmin()]
         raise _answered_twice(table, rows[place], rows[place + 1], who, said)
+    values = _probabilities(table, [said], parsed, unit)[:, 0]
     # Someone who is listed but never answers is no forecaster.
     active = np.bincount(people[rows], minlength=len(introductions)) > 0
     names = tuple(table.select(introductions[active]).text(who))

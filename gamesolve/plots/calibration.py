@@ -1,10 +1,11 @@
 """The calibration plot."""
 
 from collections.abc import Sequence
+from itertools import cycle
 from typing import TYPE_CHECKING
 
-from gamesolve.errors import require
 from gamesolve.forecasts.scoring import Scores
+from gamesolve.plots import style
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,24 +20,22 @@ def plot_calibration(
 
     By default it shows the best few forecasters, and the best scheme in black.
     """
-    ax = ax or require("matplotlib.pyplot", extra="plots").subplots(figsize=(5.5, 5.5), layout="constrained")[1]
+    ax = style.axes(ax, (5.5, 5.5))
     if names is None:
         forecasters, schemes = ([own.name for own in scores if own.kind == kind] for kind in ("forecaster", "scheme"))
         names = forecasters[:_MOST_FORECASTERS] + schemes[:1]
     ax.plot([0, 1], [0, 1], color="0.7", linestyle="--", linewidth=1)
     shown = [names] if isinstance(names, str) else names
     first_scheme = next((name for name in shown if scores[name].kind == "scheme"), None)
-    lines = []
+    lines, colours = [], cycle(style.COLOURS)
     for name in shown:
         curve = scores.calibration(name, bins=bins)
         sizes = 12 + 60 * curve.events / curve.events.max()
-        (line,) = ax.plot(curve.forecast, curve.frequency, color="black" if name == first_scheme else None)
+        (line,) = ax.plot(curve.forecast, curve.frequency, color="black" if name == first_scheme else next(colours))
         ax.vlines(curve.forecast, curve.low, curve.high, color=line.get_color(), alpha=0.3, linewidth=1)
         ax.scatter(curve.forecast, curve.frequency, s=sizes, color=line.get_color(), zorder=3)
         lines.append(line)
-    legend = ax.legend(lines, [f"{name} (Brier {scores[name].brier:.4f})" for name in shown], loc="upper left")
-    for text in legend.get_texts():
-        text.set_parse_math(False)
-    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal", title=f"Calibration on {scores.events:,} events")
-    ax.set(xlabel="Forecast probability", ylabel="Share of events that happened")
-    return ax
+    style.legend(ax, lines, [f"{name} (Brier {scores[name].brier:.4f})" for name in shown], loc="upper left")
+    ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), aspect="equal")
+    title = f"Calibration on {scores.events:,} events"
+    return style.finish(ax, title, "Forecast probability", "Share of events that happened")
