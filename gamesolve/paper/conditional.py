@@ -4,7 +4,7 @@ import numpy as np
 
 import gamesolve as gs
 from gamesolve.paper import structures
-from gamesolve.paper.checks import Claim, equal, rounds_to
+from gamesolve.paper.checks import Claim, at_most, equal, rounds_to
 from gamesolve.paper.structures import HARDEST, VALUE
 from gamesolve.paper.tools import as_split, maximiser
 
@@ -44,12 +44,14 @@ def theorem_2_lower() -> Claim:
 
 def theorem_2_upper() -> Claim:
     worst = gs.worst_case(gs.schemes.average_prior, gs.Independent())
+    proof = gs.certify(gs.schemes.average_prior, gs.Independent(), bound=0.0260, progress=False)
     low, prior, high, stray = as_split(worst.structure)
     printed = structures.independent(0.120, (0.120, 0.120), (0, 0.746))
     return Claim(
         "Theorem 2, upper bound. The average prior scheme guarantees 0.0260.",
         [
             rounds_to("worst regret (search)", worst.regret, "0.0260"),
+            at_most("bound proved by interval arithmetic", proof.upper, 0.0260),
             rounds_to("maximiser found, or its mirror image: prior", prior, "0.120"),
             equal("  one expert's mean distance from the prior", stray, 0, 1e-6),
             equal("  the other's low forecast", low, 0, 1e-6),
@@ -62,12 +64,14 @@ def theorem_2_upper() -> Claim:
 
 def proposition_2() -> Claim:
     worst = gs.worst_case(gs.schemes.shrunk_prior, gs.Independent())
+    proof = gs.certify(gs.schemes.shrunk_prior, gs.Independent(), bound=0.0250, progress=False)
     low, prior, high, stray = as_split(worst.structure)
     printed = structures.independent(0.114, (0.114, 0.114), (0, 0.744))
     return Claim(
         "Proposition 2. With the prior of equation 5, Bayes' rule guarantees 0.0250.",
         [
             rounds_to("worst regret (search)", worst.regret, "0.0250"),
+            at_most("bound proved by interval arithmetic", proof.upper, 0.0250),
             rounds_to("maximiser found, or its mirror image: prior", prior, "0.114"),
             equal("  one expert's mean distance from the prior", stray, 0, 1e-6),
             equal("  the other's low forecast", low, 0, 1e-6),

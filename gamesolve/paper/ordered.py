@@ -57,10 +57,12 @@ def theorem_1_upper() -> Claim:
     scheme = gs.schemes.precision
     worst = gs.worst_case(scheme, gs.Blackwell())
     x, y, z, _ = as_split(worst.structure)
+    proof = gs.certify(scheme, gs.Blackwell(), bound=0.0225425, progress=False)
     return Claim(
         "Theorem 1, upper bound. The precision scheme guarantees (5 sqrt 5 - 11)/8.",
         [
             equal("worst regret (search)", worst.regret, VALUE),
+            at_most("bound proved by interval arithmetic", proof.upper, 0.0225425),
             equal("maximiser found, or its mirror image: x", x, 0, 1e-6),
             equal("  y", y, HARDEST, 1e-6),
             equal("  z", z, 1 - HARDEST, 1e-6),

@@ -30,9 +30,11 @@ def plot_rounds(solution: Solution, *, gap: bool = False, title: str | None = No
     else:
         where = "by search" if solution.continuous else "on the grid"
         _curve(ax, rounds, upper, f"upper ({where})", style.RED, "v")
-        # A bound of zero says nothing yet, and would flatten the others.
-        trivial = (np.abs(lower) < _FLOOR) & (solution.lower > _FLOOR) & (rounds < len(rounds))
-        _curve(ax, rounds, np.where(trivial, np.nan, lower), "lower (from the mixture)", style.BLUE, "^")
+        _curve(ax, rounds, lower, "lower (from the mixture)", style.BLUE, "^")
+        # A lower bound of zero says nothing yet. It stays below the picture, which it would flatten.
+        telling = np.append(upper[np.isfinite(upper)], lower[lower > _FLOOR])
+        if solution.lower > _FLOOR and len(telling) and (span := np.ptp(telling)) > _FLOOR:
+            ax.set_ylim(telling.min() - 0.15 * span, telling.max() + 0.25 * span)
         ax.ticklabel_format(axis="y", useOffset=False)
     ax.set_xlim(0.5, len(rounds) + 0.5)
     ax.locator_params(axis="x", integer=True, min_n_ticks=1)

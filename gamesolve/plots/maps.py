@@ -60,7 +60,9 @@ def plot_band(band: Band, *, title: str | None = None, ax: "Axes | None" = None)
     """The width of the band of near-optimal schemes. Where it is narrow, they all agree."""
     points, low, high = band_tables(band)
     ax = style.axes(ax, style.MAP)
-    cells(ax, points, high - low, "Width of the band", cmap=style.AMOUNTS, vmin=0)
+    # The corners (0, 1) and (1, 0) never occur, so anything goes there.
+    widths = np.where(np.abs(np.subtract.outer(points, points)) < 1, high - low, np.nan)
+    cells(ax, points, widths, "Width of the band", cmap=style.AMOUNTS, vmin=0)
     return square(ax, f"Schemes with regret ≤ {band.level:.4g}" if title is None else title, Plane(2))
 
 
@@ -78,13 +80,13 @@ def plot_mixture(
     elif not ax.has_data():
         square(ax, "Forecasts that the adversary plays" if title is None else title, Plane(2))
     handles = []
-    kinds = (~contested, "white", "adversary plays"), (contested, style.RED, "plays, and forces regret")
+    kinds = (~contested, "white", "adversary plays"), (contested, style.RED, "adversary forces regret")
     for chosen, colour, label in kinds:
         if (shown := chosen & (chances >= _LEAST_SHOWN)).any():
             look: dict[str, Any] = {"facecolor": colour, "edgecolor": "black", "linewidth": 0.8, "zorder": 4}
             ax.scatter(*pairs[shown].T, s=_FULL_DISC * chances[shown], clip_on=False, **look).set_in_layout(False)
             handles.append(ax.scatter([], [], s=40, label=label, **look))
-    style.legend(ax, handles=handles, loc="upper center", bbox_to_anchor=(0.5, -0.19), ncols=2, handletextpad=0.1)
+    style.legend(ax, handles=handles, loc="upper center", bbox_to_anchor=(0.5, -0.19), ncols=2, handletextpad=0, columnspacing=1)
     return ax
 
 

@@ -31,7 +31,9 @@ def new_figure(width: float, height: float) -> Any:
 def check_file(path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
     """Raise now, before long work, if a figure could not be saved under this name."""
     require("matplotlib.pyplot", extra="plots")
-    check_writable(path, inputs=inputs)
+    others = [Path(own).resolve() for own in inputs]
+    if check_writable(path, inputs=others) in others:
+        raise InputError(f"cannot write {path}: the command also uses that name; choose another")
     if Path(path).suffix.lower() not in (".png", ".pdf", ".svg"):
         raise InputError(f"cannot write {path}: its name must end in .png, .pdf or .svg")
 

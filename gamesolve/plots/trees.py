@@ -145,7 +145,7 @@ def _nodes(ax: "Axes", row: int, values: Floats, chances: Floats, colour: str, s
     ax.scatter(values[shown], np.full(len(shown), row), s=10 + 40 * chances[shown], color=colour, zorder=3)
     taken: list[float] = []
     for value in values[shown]:
-        if all(abs(value - other) > _ROOM for other in taken):
+        if all(abs(value - other) > 0.8 * _ROOM for other in taken):
             taken.append(value)
             left = 0.12 < value < 0.5 or value > 0.88
             ax.annotate(
