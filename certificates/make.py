@@ -37,7 +37,9 @@ def main(names):
         scheme, game, bound = CLAIMS[name]
         solution, path = solved(game), Path(__file__).with_name(f"{name}.json")
         checkpoint, start = path.with_suffix(".partial"), time.process_time()
-        certificate = gs.certify(scheme or solution.scheme, game, bound, adversary=solution.adversary, checkpoint=checkpoint)
+        certificate = gs.certify(
+            scheme or solution.scheme, game, bound, adversary=solution.adversary, checkpoint=checkpoint
+        )
         certificate.save(path)
         checkpoint.unlink()
         print(f"{path.name}, in {time.process_time() - start:.1f} s of CPU\n{certificate}", flush=True)

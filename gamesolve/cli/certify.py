@@ -22,7 +22,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     claim.add_argument("--bound", type=float, help="the upper bound to prove (default: just above the worst case)")
     claim.add_argument("--lower-only", action="store_true", help="prove only the lower end of a saved solution")
     parser.add_argument("--adversary", metavar="FILE", help="a saved solution whose mixture proves the lower end")
-    parser.add_argument("--save", metavar="FILE", help="store the certificate; an unfinished proof resumes from FILE.partial")
+    parser.add_argument(
+        "--save", metavar="FILE", help="store the certificate; an unfinished proof resumes from FILE.partial"
+    )
     parser.add_argument("--time-limit", type=float, metavar="SECONDS", help="give up after this long")
 
 

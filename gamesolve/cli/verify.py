@@ -12,5 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Report:
-    certificate = gs.verify(arguments.certificate, time_limit=arguments.time_limit, progress=False if arguments.quiet else None)
+    certificate = gs.verify(
+        arguments.certificate, time_limit=arguments.time_limit, progress=False if arguments.quiet else None
+    )
     return Report(repr(certificate), certificate.summary())

@@ -19,7 +19,6 @@ from gamesolve.proofs.upper import check_leaf
 from gamesolve.proofs.witness import Witness, witness
 from gamesolve.proofs.workers import Deadline
 
-
 ROUNDING = 1e-13  # a regret within this of the bound settles nothing
 
 
@@ -71,7 +70,9 @@ def _unbounded(relaxation: Relaxation, fit: Fit) -> str:
             return f"intervals cannot bound the log loss {place}; keep the scheme off 0 and 1, with ops.clip"
         # Opposite certainties have no mass, so the formula may be anything next to them.
         if low <= 0 and high >= 1 and fit.margin < 0 and abs(box[0, 0] - box[1, 0]) < 0.9 and narrow:
-            return f"intervals cannot bound the formula {place}; if it is 0/0 or ∞/∞ there, rewrite it so that it is not"
+            return (
+                f"intervals cannot bound the formula {place}; if it is 0/0 or ∞/∞ there, rewrite it so that it is not"
+            )
     return ""
 
 

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gamesolve.arrays import Floats, Ints
+from gamesolve.arrays import Bools, Floats, Ints
+from gamesolve.jit import kernel
 from gamesolve.proofs import enclosure as arithmetic
 from gamesolve.proofs.document import decimal
-from gamesolve.proofs.enclosure import Value, inlined, kernel
+from gamesolve.proofs.enclosure import Value, inlined
 from gamesolve.proofs.expression import OPERANDS, Expression
 
 AXES = 4  # the first inputs span the box; any others are parameters, fixed in each box
@@ -39,9 +40,12 @@ def surrounding(number: float) -> tuple[float, float]:
 
 def compiled(results: Sequence[Expression]) -> Program:
     nodes, positions = results[0].graph.extract(results)
-    registers, inputs, steps, varies = np.zeros((len(nodes), 8)), [], [], []
+    registers, inputs, steps = np.zeros((len(nodes), 8)), [], []
+    varies: list[bool] = []
     for register, (operation, *rest) in enumerate(nodes):
-        varies.append(any(varies[k] for k in rest) if operation in OPERANDS else operation == "input" and rest[0] < AXES)
+        varies.append(
+            any(varies[k] for k in rest) if operation in OPERANDS else operation == "input" and rest[0] < AXES
+        )
         if operation == "constant":
             registers[register, :4] = *surrounding(rest[0]), rest[0], arithmetic.PAD * abs(rest[0]) + arithmetic.TINY
         elif operation == "input":
@@ -66,7 +70,7 @@ def _store(r: Floats, k: int, value: Value) -> None:
 
 
 @kernel
-def _run(program: Program, box: Floats, parameters: Floats, first_step: int) -> None:
+def _run(program: Program, box: Floats, parameters: Floats, first_step: np.int64) -> None:
     registers, inputs, steps = program.registers, program.inputs, program.steps
     for row in range(len(inputs)):
         register, k = inputs[row, 0], inputs[row, 1]
@@ -119,7 +123,9 @@ def _lowest(program: Program, box: Floats, parameters: Floats, first_step: int) 
 
 
 @kernel
-def _search(program: Program, box: Floats, parameters: Floats, floor: float, budget: int) -> tuple[int, int]:
+def _search(
+    program: Program, box: Floats, parameters: Floats, floor: float, budget: int, halt: Bools
+) -> tuple[int, int]:
     """Bisect one box, lower half first. Return its status and the work done, and leave `box` where it stopped."""
     # A pending box has a row for each axis: its two ends, and the share of the error that is blamed on it.
     pending, errors, halves = np.ones((_DEPTH + 2, AXES, 3)), np.empty(_DEPTH + 2), np.empty((2, AXES, 3))
@@ -136,8 +142,10 @@ def _search(program: Program, box: Floats, parameters: Floats, floor: float, bud
             box[k, 0], box[k, 1] = low, high
             if low < (low + high) / 2 < high and high - low > 1e-60 and (axis < 0 or blame > pending[count, axis, 2]):
                 axis = k
-        if axis < 0 or count >= _DEPTH or work >= budget:
-            return UNFINISHED if work >= budget else FAILED, work
+        if work >= budget or halt[0]:
+            return UNFINISHED, work
+        if axis < 0 or count >= _DEPTH:
+            return FAILED, work
         low, high = box[axis, 0], box[axis, 1]
         for side in range(2):
             box[axis, side], box[axis, 1 - side] = (low, high)[side], (low + high) / 2
@@ -171,11 +179,16 @@ def _blame(parent: Floats, half: Floats, box: Floats, axis: int, gain: float) ->
 
 
 @kernel
-def search(program: Program, boxes: Floats, parameters: Floats, floor: float, budget: int, total: int) -> Ints:
-    """The status and the work of each box in turn, with `budget` for one, until the work passes `total`."""
+def search(
+    program: Program, boxes: Floats, parameters: Floats, floor: float, budget: int, total: int, halt: Bools
+) -> Ints:
+    """The status and the work of each box in turn, with `budget` for one, until the work passes `total`.
+
+    Another thread may set `halt[0]` to stop it.
+    """
     found = np.empty((len(boxes), 2), dtype=np.int64)
     for k in range(len(boxes)):
-        found[k, 0], found[k, 1] = _search(program, boxes[k], parameters[k], floor, budget)
+        found[k, 0], found[k, 1] = _search(program, boxes[k], parameters[k], floor, budget, halt)
         total -= found[k, 1]
         if total <= 0:
             return found[: k + 1]

@@ -10,7 +10,7 @@ import numba
 import numpy as np
 
 from gamesolve.arrays import Floats, Ints
-from gamesolve.proofs.enclosure import kernel
+from gamesolve.jit import kernel
 
 
 @kernel

@@ -40,7 +40,9 @@ class Certificate:
         for family in stated.families:
             options = {name: value for name, value in msgspec.structs.asdict(family).items() if value is not None}
             families.append(getattr(gamesolve, options.pop("name"))(**options))
-        return gamesolve.Game(gamesolve.Union(*families) if families[1:] else families[0], stated.loss, stated.benchmark)
+        return gamesolve.Game(
+            gamesolve.Union(*families) if families[1:] else families[0], stated.loss, stated.benchmark
+        )
 
     @property
     def scheme(self) -> Formula | None:

@@ -83,7 +83,7 @@ class _Chart:
 
     def sum(self, *germs: Germ) -> Germ:
         power, rests = self.aligned(*germs)
-        rest = None if all(a.rest is None for a in germs) else sum(rests)
+        rest = None if all(a.rest is None for a in germs) else sum(rests[1:], rests[0])
         return Germ(sum((a.offset for a in germs), ZERO), sum((a.logs for a in germs), ZERO), power, rest)
 
     def times(self, a: Germ, by: Fraction) -> Germ:

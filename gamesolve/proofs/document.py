@@ -36,11 +36,15 @@ class StatedFamily(Part, frozen=True):
     forecasts: Range
     signals: int | None = None
 
+    def __post_init__(self) -> None:
+        if (self.signals is None) == (self.name == "IID"):
+            raise ValueError("IID has a number of signals, and no other family does")
+
 
 class StatedGame(Part, frozen=True):
     """The adversary may pick from any of the `families`."""
 
-    families: Annotated[list[StatedFamily], Meta(min_length=1, max_length=64)]
+    families: Annotated[list[StatedFamily], Meta(min_length=1)]
     loss: Literal["brier", "log", "spherical"]
     benchmark: Literal["omniscient", "bayesian", "best-expert"]
 
@@ -72,7 +76,7 @@ class Leaf(Part, frozen=True, tag="leaf"):
 
     knots: Annotated[list[Probability], Meta(max_length=MAX_KNOTS)]
     multipliers: list[list[list[Moderate]]]
-    tilts: list[Moderate] = []  # noqa: RUF012
+    tilts: list[Moderate] = []
 
 
 class UpperProof(Part, frozen=True):

@@ -11,13 +11,13 @@ them, and also an error of 4 units in the last place in exp and log. TINY covers
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
 
 from gamesolve.arrays import Floats
+from gamesolve.jit import FunctionT, kernel
 
 PAD = 2.0**-48
 TINY = 1e-290
@@ -29,16 +29,11 @@ ADD, SUBTRACT, MULTIPLY, MINIMUM, MAXIMUM, TABLE, WHERE, RECIPROCAL, SQUARE, SQR
 Slopes = tuple[float, float, float, float]
 FLAT = (0.0, 0.0, 0.0, 0.0)
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
-
-def kernel(function: Function) -> Function:
-    """Compile with IEEE semantics, and let threads run it side by side."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-
-
-def inlined(function: Function) -> Function:
-    return cast(Function, numba.njit(error_model="numpy", forceinline=True, no_cpython_wrapper=True)(function))
+def inlined(function: FunctionT, **options: Any) -> FunctionT:
+    """Compile into the kernels that call it."""
+    options |= {"error_model": "numpy", "forceinline": True, "no_cpython_wrapper": True}
+    return cast(FunctionT, numba.njit(**options)(function))
 
 
 class Value(NamedTuple):

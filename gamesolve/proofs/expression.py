@@ -30,6 +30,7 @@ class Graph:
         self.nodes: list[Node] = []
         self.conditions: dict[int, Expression] = {}  # stand-ins, of the same sign, for conditions of `where`
         self.table: Any = None  # what the operation `table` looks up
+        self.truths: set[int] = set()  # the nodes whose value is 0 or 1
         self._positions: dict[Node, int] = {}
 
     def input(self, position: int) -> Expression:
@@ -80,6 +81,9 @@ class Graph:
             if len(self.nodes) >= MAX_NODES:
                 raise InputError(f"the formula passes the limit of {MAX_NODES:,} operations")
             self._positions[node] = len(self.nodes)
+            choice = node[0] in ("where", "minimum", "maximum") and self.truths.issuperset(node[-2:])
+            if choice or node in (("constant", 0), ("constant", 1)):
+                self.truths.add(len(self.nodes))
             self.nodes.append(node)
         return Expression(self, self._positions[node])
 
@@ -112,7 +116,7 @@ class Expression(np.lib.mixins.NDArrayOperatorsMixin):
         return self._call(function.__name__, operands, **options)
 
     def _call(self, name: str, operands: Any, **options: Any) -> Any:
-        if name in OPERANDS:
+        if name in OPERANDS and name not in _DERIVED:
             return self.graph.apply(name, *operands)
         if name not in _DERIVED:
             _refuse(name)
@@ -161,7 +165,12 @@ def _clip(do: Any, value: Any, a_min: Any = None, a_max: Any = None) -> Any:
 
 def _select(do: Any, conditions: Any, choices: Any, default: Any = 0.0) -> Any:
     pairs = reversed(list(zip(conditions, choices, strict=True)))
-    return reduce(lambda rest, pair: do("where", *pair, rest), pairs, default)
+    return reduce(lambda rest, pair: do("where", _truth(pair[0]), pair[1], rest), pairs, default)
+
+
+def _truth(value: Any) -> Any:
+    """1 where a number is not 0, as NumPy reads a condition."""
+    return value if isinstance(value, Expression) and value.position in value.graph.truths else value != 0
 
 
 # NumPy's other functions, by the operations above.
@@ -173,6 +182,7 @@ _DERIVED: dict[str, Callable[..., Any]] = {
     "power": _power,
     "clip": _clip,
     "select": _select,
+    "where": lambda do, condition, a, b: do("where", _truth(condition), a, b),
     "sign": lambda do, a: do("where", a, 1, do("where", -a, -1, 0)),
     "log1p": lambda do, a: do("log", 1 + a),
     "expm1": lambda do, a: do("exp", a) - 1,
@@ -191,9 +201,9 @@ _DERIVED: dict[str, Callable[..., Any]] = {
     "bitwise_and": lambda do, a, b: do("minimum", a, b),
     "bitwise_or": lambda do, a, b: do("maximum", a, b),
     "invert": lambda do, a: do("where", a, 0, 1),
-    "logical_and": lambda do, a, b: (a != 0) & (b != 0),
-    "logical_or": lambda do, a, b: (a != 0) | (b != 0),
-    "logical_not": lambda do, a: a == 0,
+    "logical_and": lambda do, a, b: _truth(a) & _truth(b),
+    "logical_or": lambda do, a, b: _truth(a) | _truth(b),
+    "logical_not": lambda do, a: ~_truth(a),
     "zeros_like": lambda do, a, dtype=None: 0 * a,
     "ones_like": lambda do, a, dtype=None: 0 * a + 1,
     "full_like": lambda do, a, fill_value, dtype=None: 0 * a + fill_value,

@@ -85,7 +85,9 @@ class Case:
         return Region((max(prior[0], said[0]), min(prior[1], said[1])), *states, said, said, said, said)
 
     def allows(self, region: Region, split: Split) -> bool:
-        return split.axis in self.axes and bool(getattr(region, split.axis)[0] < split.at < getattr(region, split.axis)[1])
+        return split.axis in self.axes and bool(
+            getattr(region, split.axis)[0] < split.at < getattr(region, split.axis)[1]
+        )
 
     def supports(self, region: Region) -> list[list[Range]]:
         """For each expert, intervals that hold their posteriors. They are none if the region has no structure."""
@@ -94,7 +96,9 @@ class Case:
         if region.low_state[0] >= region.high_state[1] or any(low[0] > most or high[1] < least for low, high in pairs):
             return []
         cut = [((low[0], min(low[1], most)), (max(high[0], least), high[1])) for low, high in pairs]
-        return [[(min(low[0], high[0]), max(low[1], high[1]))] if low[1] >= high[0] else [low, high] for low, high in cut]
+        return [
+            [(min(low[0], high[0]), max(low[1], high[1]))] if low[1] >= high[0] else [low, high] for low, high in cut
+        ]
 
     def symmetric(self, region: Region) -> bool:
         """Whether exchanging the experts changes nothing, so that one set of multipliers serves both."""

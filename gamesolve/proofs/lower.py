@@ -81,12 +81,16 @@ def _product(family: StatedFamily, structure: Product) -> list[Atom] | None:
     for own in experts:
         earlier, masses = masses, defaultdict(lambda: (0, 0))
         for said, chance in own:
-            place, odds = values.index(said), (chance * (high - said) / (high - prior), chance * (said - low) / (prior - low))
+            place, odds = (
+                values.index(said),
+                (chance * (high - said) / (high - prior), chance * (said - low) / (prior - low)),
+            )
             for others, (a, b) in earlier.items():
                 key = tuple(sorted((*others, place)))
                 masses[key] = masses[key][0] + a * odds[0], masses[key][1] + b * odds[1]
     return [
-        (tuple(values[k] for k in key), a * (1 - low) + b * (1 - high), a * low + b * high) for key, (a, b) in masses.items()
+        (tuple(values[k] for k in key), a * (1 - low) + b * (1 - high), a * low + b * high)
+        for key, (a, b) in masses.items()
     ]
 
 

@@ -15,7 +15,7 @@ from gamesolve.proofs.inequalities import Case, Region, Terms
 from gamesolve.proofs.upper import BUDGET, boxes_for, parameters_for, program_for, searched
 from gamesolve.proofs.workers import Deadline
 
-_ROUNDS = 60
+_ROUNDS = 150
 _SPECK = 1e-8
 _GLANCE = 400  # boxes between two pairs of knots in a first pass, which finds most failures
 
@@ -36,7 +36,8 @@ class Fit:
 
     def heaviest(self, count: int) -> Floats:
         order = np.argsort(-self.weights)[:count]
-        return self.samples[order[self.weights[order] > 1e-4 * self.weights.max()]]
+        chosen: Floats = self.samples[order[self.weights[order] > 1e-4 * self.weights.max()]]
+        return chosen
 
 
 class Relaxation:
@@ -83,7 +84,11 @@ class Relaxation:
         offsets = enclose(self.program, boxes, blank)[:, :, 0]
         # The slacks are linear in the multipliers, so unit multipliers give their coefficients.
         units = list(np.eye(2 * self.functions + self.tilts)[:, :, None])
-        first, second, tilts = units[: self.functions], units[self.functions : 2 * self.functions], units[2 * self.functions :]
+        first, second, tilts = (
+            units[: self.functions],
+            units[self.functions : 2 * self.functions],
+            units[2 * self.functions :],
+        )
         with np.errstate(all="ignore"):
             terms = Terms(list(boxes.mean(axis=2).T), lambda _: 0.0, 0.0, first, second, tilts, float)
             slacks = np.stack(np.broadcast_arrays(*self.case.slacks(self.region, terms)))
@@ -152,18 +157,21 @@ class Relaxation:
     def _suspects(self, stuck: Floats, parameters: Floats, slack: float) -> list[Floats]:
         """Where the search bogs down, the slack may be all but gone, or the scheme may be wild within a speck."""
         wild = (np.diff(stuck) < _SPECK).all(axis=(1, 2))
-        statuses = search(self.program, stuck[wild], parameters[wild], 0.0, 10 * _GLANCE, BUDGET * len(stuck))[:, 0]
+        wild &= wild.cumsum() <= 100
+        statuses = search(self.program, stuck[wild], parameters[wild], 0.0, 10 * _GLANCE, BUDGET, Deadline().halt)[:, 0]
         wild[wild] = statuses == UNFINISHED
         samples = np.where(wild[:, None, None], stuck, stuck.mean(axis=2, keepdims=True))
         return list(samples[enclose(self.program, samples, parameters)[:, :, 0].min(axis=1) < slack / 2])
 
     def solve(self, deadline: Deadline) -> Leaf | Fit:
         """A leaf, or else the last fit."""
-        deficits, first = [], 0.0
-        budget = BUDGET // (8 if self.case.product else 2)
+        deficits: list[float] = []
+        first = 0.0
+        budget = BUDGET // (128 if self.case.hidden_states else 4)
         for _ in range(_ROUNDS):
             fit = self.fit(0.3)
             if fit.margin > 1e-13:
+                deficits.clear()
                 if (answer := self.check(fit, budget, deadline)) is not True:
                     return answer or fit
                 if fit.margin < 0.7 * (first := first or fit.margin) or not self.case.product:

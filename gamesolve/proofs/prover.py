@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from concurrent.futures import Executor
 from math import ceil, floor, log10
-from typing import Any, get_args
+from typing import get_args
 
+import msgspec
 import numpy as np
 
 import gamesolve
@@ -20,7 +21,16 @@ from gamesolve.model.loss import LOSSES
 from gamesolve.model.mixture import Mixture
 from gamesolve.model.regret import Scheme, evaluate
 from gamesolve.proofs.certificate import Certificate
-from gamesolve.proofs.document import FORMAT, VERSION, FamilyName, StatedFamily, StatedGame, StatedScheme, Stored, UpperProof
+from gamesolve.proofs.document import (
+    FORMAT,
+    VERSION,
+    FamilyName,
+    StatedFamily,
+    StatedGame,
+    StatedScheme,
+    Stored,
+    UpperProof,
+)
 from gamesolve.proofs.errors import FalseBoundError
 from gamesolve.proofs.inequalities import check_provable
 from gamesolve.proofs.rational import lower_proof
@@ -62,12 +72,11 @@ def certify(
             raise InputError("a mixture proves the lower bound that it gives; pass neither bound nor adversary with it")
         return Certificate(Stored(FORMAT, VERSION, stated, lower_proof(stated, subject, deadline)))
     check_provable(stated)
-    scheme = subject
-    if isinstance(subject, Solution):
-        scheme, adversary = subject.scheme, adversary or subject.adversary
+    solution, scheme = (subject, subject.scheme) if isinstance(subject, Solution) else (None, subject)
+    adversary = solution.adversary if solution and adversary is None else adversary
     formula = trace(scheme)
     _check_trace(scheme, formula, game)
-    lower = adversary and lower_proof(stated, adversary, deadline)
+    lower = None if adversary is None else lower_proof(stated, adversary, deadline)
     with running(executor, deadline) as pool:
 
         def prove(claim: float) -> UpperProof:
@@ -75,8 +84,7 @@ def certify(
 
         if bound is not None:
             return Certificate(Stored(FORMAT, VERSION, stated, lower, prove(bound)))
-        own = isinstance(subject, Solution) and game == subject.game
-        worst = subject.upper if own else gamesolve.worst_case(scheme, game).regret
+        worst = solution.upper if solution and game == solution.game else gamesolve.worst_case(scheme, game).regret
         while True:
             try:
                 return Certificate(Stored(FORMAT, VERSION, stated, lower, prove(_just_above(worst, stated))))
@@ -93,7 +101,9 @@ def _check_trace(scheme: Scheme, formula: StatedScheme, game: Game) -> None:
     gaps = np.abs(evaluate(scheme, pairs) - evaluate(as_scheme(formula), pairs))
     if gaps.max() > 1e-6:
         where = tuple(pairs[gaps.argmax()].tolist())
-        raise InputError(f"the scheme is no fixed formula: at the forecasts {where}, arrays and symbols give other answers")
+        raise InputError(
+            f"the scheme is no fixed formula: at the forecasts {where}, arrays and symbols give other answers"
+        )
 
 
 def _just_above(worst: float, game: StatedGame) -> float:
@@ -103,17 +113,18 @@ def _just_above(worst: float, game: StatedGame) -> float:
     hard = any(family.name == "UnknownStates" for family in game.families)
     room = max(worst, 0.02) * (1e-2 if hard else 1e-4)
     digits = -floor(log10(room))
-    return round(ceil((worst + room) * 10**digits) / 10**digits, digits)
+    return round(ceil((worst + room) * 10.0**digits) / 10.0**digits, digits)
 
 
 def stated_game(game: Game) -> StatedGame:
     """The game as data, if proofs can speak of it."""
     names, families = get_args(FamilyName), []
-    members: Any = game.family.members
-    for family in members:
+    for family in game.family.members:
         if (name := type(family).__name__) not in names or type(family) is not getattr(gamesolve, name):
             raise InputError(f"proofs cover the families {', '.join(names)} and their unions, not {name}")
-        families.append(StatedFamily(name, family.experts, family.prior, family.forecasts, getattr(family, "signals", None)))  # type: ignore[arg-type]
+        families.append(
+            {"name": name, **{own: getattr(family, own, None) for own in StatedFamily.__struct_fields__[1:]}}
+        )
     if game.loss not in LOSSES.values() or game.benchmark not in BENCHMARKS.values():
         raise InputError(f"proofs cover the losses {', '.join(LOSSES)} and the benchmarks {', '.join(BENCHMARKS)}")
-    return StatedGame(families, game.loss.name, game.benchmark.name)  # type: ignore[arg-type]
+    return msgspec.convert({"families": families, "loss": game.loss.name, "benchmark": game.benchmark.name}, StatedGame)

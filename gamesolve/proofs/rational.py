@@ -88,7 +88,9 @@ def _product(family: StatedFamily, structure: Structure, forecasts: _Forecasts) 
     experts = []
     for expert in range(1 if family.name == "IID" else family.experts):
         said, chances = structure.marginal(expert)
-        experts.append([(forecasts(x, family.forecasts), _simple(p)) for x, p in zip(said, chances, strict=True) if p > 1e-14])
+        experts.append(
+            [(forecasts(x, family.forecasts), _simple(p)) for x, p in zip(said, chances, strict=True) if p > 1e-14]
+        )
     # An expert who knows nothing forecasts the prior. Every expert has forecasts on both sides of it.
     prior = _clipped(_clipped(_simple(structure.prior, 1e-13), family.prior), family.forecasts)
     prior = min(max(prior, *(own[0][0] for own in experts)), *(own[-1][0] for own in experts))
@@ -129,7 +131,9 @@ def _joint(family: StatedFamily, structure: Structure, forecasts: _Forecasts) ->
     order = np.argsort(listed.probabilities @ listed.forecasts**2, kind="stable")  # the least informed first
     said = [tuple(forecasts(x, family.forecasts) for x in row) for row in listed.forecasts[:, order]]
     masses = (listed.probabilities[:, None] * np.column_stack([1 - listed.posteriors, listed.posteriors])).ravel()
-    equations = [{2 * k + y: y - chance for k in atoms for y in (0, 1)} for chance, atoms in calibrations(family.name, said)]
+    equations = [
+        {2 * k + y: y - chance for k in atoms for y in (0, 1)} for chance, atoms in calibrations(family.name, said)
+    ]
     solved = _solved(equations, masses)
     if solved is not None and (prior := _clipped(sum(solved[1::2]), family.prior)) != sum(solved[1::2]):
         solved = _solved([*equations, {k: k % 2 - prior for k in range(len(masses))}], masses)

@@ -37,13 +37,15 @@ def _tests(nodes: list[Node]) -> list[int]:
     for position, (operation, *rest) in enumerate(nodes):
         if operation == "constant" or (operation in ("where", "minimum", "maximum") and truths.issuperset(rest[-2:])):
             truths.add(position)
-        if operation == "input" or (operation == "subtract" and nodes[rest[0]] == ("constant", 1) and nodes[rest[1]][0] == "input"):
+        if operation == "input" or (
+            operation == "subtract" and nodes[rest[0]] == ("constant", 1) and nodes[rest[1]][0] == "input"
+        ):
             ends.add(position)
     return sorted({node[1] for node in nodes if node[0] == "where"} - truths - ends)
 
 
 class _Fractions:
-    """Arithmetic that notes the denominators of each result, so that a quotient of two large numbers can cancel them."""
+    """Arithmetic that notes the denominators of each result, so that a quotient can cancel those that it shares."""
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
@@ -53,7 +55,10 @@ class _Fractions:
         if operation == "multiply":
             for top, other in (operands, operands[::-1]):
                 node = self._graph.nodes[other.position]
-                if node[0] == "reciprocal" and (better := self._quotient(top, Expression(self._graph, node[1]))) is not None:
+                if (
+                    node[0] == "reciprocal"
+                    and (better := self._quotient(top, Expression(self._graph, node[1]))) is not None
+                ):
                     return better
         result = self._graph.apply(operation, *operands)
         if operation == "reciprocal" and self._graph.nodes[operands[0].position][0] != "constant":
@@ -62,7 +67,11 @@ class _Fractions:
             (a, under_a), (b, under_b) = map(self._parts, operands)
             under = under_a + under_b if operation == "multiply" else under_a | under_b
             if under.total() <= 6:
-                tops = (a, b) if operation == "multiply" else (self._times(a, under - under_a), self._times(b, under - under_b))
+                tops = (
+                    (a, b)
+                    if operation == "multiply"
+                    else (self._times(a, under - under_a), self._times(b, under - under_b))
+                )
                 self._known[result.position] = self._graph.apply(operation, *tops), under
         return result
 
@@ -81,4 +90,6 @@ class _Fractions:
         return self._known.get(value.position, (value, Counter()))
 
     def _times(self, value: Any, factors: Counter[int]) -> Any:
-        return prod((Expression(self._graph, position) for position in factors.elements()), start=self._graph.lift(value))
+        return prod(
+            (Expression(self._graph, position) for position in factors.elements()), start=self._graph.lift(value)
+        )

@@ -63,13 +63,15 @@ class Tree:
         try:
             self._save()
             self._work(pool, deadline, progress)
-        except FalseBoundError:
+        except ProofError:  # there is nothing to resume
             if self.checkpoint is not None:
                 Path(self.checkpoint).unlink(missing_ok=True)
             raise
         except TimeLimitError as error:
             self._save()
-            state = f"with {self.share:.1%} of the family proved, so the bound {self.bound!r} is neither proved nor refuted"
+            state = (
+                f"with {self.share:.1%} of the family proved, so the bound {self.bound!r} is neither proved nor refuted"
+            )
             advice = "pass a checkpoint to keep the work" if self.checkpoint is None else "run it again to resume"
             raise TimeLimitError(f"{error} {state}; {advice}") from None
         except BaseException:

@@ -17,7 +17,7 @@ from gamesolve.proofs.expression import Graph
 from gamesolve.proofs.inequalities import Case, Region, Terms
 from gamesolve.proofs.workers import Deadline
 
-BUDGET = 4_000_000  # boxes between two pairs of knots
+BUDGET = 64_000_000  # boxes between two pairs of knots
 _STRIDE = 20_000  # boxes between two looks at the clock
 
 
@@ -68,8 +68,12 @@ def parameters_for(boxes: Floats, knots: Floats, multipliers: Floats, tilts: Seq
 
 def boxes_for(case: Case, region: Region, knots: Floats) -> Floats:
     """Boxes that cover the region. Posteriors of exactly 0 or 1 have boxes of their own, and the others omit them."""
-    first, second = (np.array([piece for own in side for piece in _pieces(own, knots)]) for side in case.supports(region))
-    i, j = np.triu_indices(len(first)) if case.symmetric(region) else np.indices((len(first), len(second))).reshape(2, -1)
+    first, second = (
+        np.array([piece for own in side for piece in _pieces(own, knots)]) for side in case.supports(region)
+    )
+    i, j = (
+        np.triu_indices(len(first)) if case.symmetric(region) else np.indices((len(first), len(second))).reshape(2, -1)
+    )
     states = (np.broadcast_to(own, (len(i), 2)) for own in (region.low_state, region.high_state))
     return np.stack([first[i], second[j], *states], axis=1)
 
@@ -96,7 +100,7 @@ def searched(
     boxes, start = boxes.copy(), 0
     while start < len(boxes):
         deadline.check()
-        statuses, work = search(program, boxes[start:], parameters[start:], floor, budget, _STRIDE).T
+        statuses, work = search(program, boxes[start:], parameters[start:], floor, budget, _STRIDE, deadline.halt).T
         failed = np.flatnonzero(statuses != PASSED)
         yield Outcome(boxes[start + failed], statuses[failed], start + failed, int(work.sum()))
         start += len(statuses)

@@ -49,7 +49,9 @@ def verify(
     return Certificate(stored)
 
 
-def _check_upper(game: StatedGame, proof: UpperProof, pool: Executor, deadline: Deadline, progress: bool | None) -> None:
+def _check_upper(
+    game: StatedGame, proof: UpperProof, pool: Executor, deadline: Deadline, progress: bool | None
+) -> None:
     from gamesolve.proofs.inequalities import cases
     from gamesolve.proofs.scheme import Formula
     from gamesolve.proofs.tracing import is_named

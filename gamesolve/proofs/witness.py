@@ -82,7 +82,12 @@ def _product(case: Case, region: Region, fit: Fit, polish: int) -> Witness:
         low, high = rows[:, 1:2], rows[:, 2:3]
         chances = (low + rows[:, [0, 3, 4, 5, 6]] * (high - low)).clip(low, high)
         place, found = _best(case, independent_atoms(chances[:, :1], chances[:, 1:], low, high))
-        moves = rng.normal(size=(200, 7)) * (rng.random((200, 7)) < 0.4) * 0.1 * 10 ** -rng.uniform(0, 1 + round_ / 4, (200, 1))
+        moves = (
+            rng.normal(size=(200, 7))
+            * (rng.random((200, 7)) < 0.4)
+            * 0.1
+            * 10 ** -rng.uniform(0, 1 + round_ / 4, (200, 1))
+        )
         rows = np.vstack([rows[place], rows[place] + moves])
     return found
 
@@ -92,9 +97,13 @@ def _calibrated(case: Case, fit: Fit) -> Witness:
     from gamesolve.lp import Program
 
     family = case.family
-    points = np.append(_points(case, fit.heaviest(40))[:, :2], [*family.forecasts, *family.prior]).clip(*family.forecasts)
+    points = np.append(_points(case, fit.heaviest(40))[:, :2], [*family.forecasts, *family.prior]).clip(
+        *family.forecasts
+    )
     points = np.unique(points)
-    first, second, outcome = np.indices((len(points), len(points), 1 if family.name == "Blackwell" else 2)).reshape(3, -1)
+    first, second, outcome = np.indices((len(points), len(points), 1 if family.name == "Blackwell" else 2)).reshape(
+        3, -1
+    )
     x1, x2 = points[first], points[second]
     truth = x2 if family.name == "Blackwell" else outcome.astype(np.float64)
     keep = ~(((np.minimum(x1, x2) == 0) & (truth > 0)) | ((np.maximum(x1, x2) == 1) & (truth < 1)))

@@ -9,6 +9,8 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from math import inf
 
+import numpy as np
+
 from gamesolve.arrays import as_number
 from gamesolve.errors import InputError, TimeLimitError
 
@@ -21,9 +23,10 @@ class Deadline:
     def __init__(self, time_limit: float | None = None) -> None:
         self.limit = inf if time_limit is None else as_number(time_limit, "time_limit", 0)
         self.at = time.time() + self.limit
+        self.halt = np.zeros(1, dtype=np.bool_)  # stops the work in hand, in this process
 
     def check(self) -> None:
-        if time.time() >= self.at:
+        if time.time() >= self.at or self.halt[0]:
             raise TimeLimitError(f"the time limit of {self.limit:g} s ran out")
 
     @property
@@ -35,17 +38,15 @@ class Deadline:
 @contextmanager
 def running(executor: Executor | None, deadline: Deadline) -> Iterator[Executor]:
     """The given executor, or a thread for each core. The kernels release the interpreter's lock."""
-    if executor is not None:
-        if not isinstance(executor, Executor):
-            advice = "for a Dask client, pass client.get_executor()"
-            raise InputError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}; {advice}")
-        yield executor
-        return
-    threads = ThreadPoolExecutor(CORES)
+    if not isinstance(executor, Executor | None):
+        advice = "for a Dask client, pass client.get_executor()"
+        raise InputError(f"executor must be a concurrent.futures.Executor, not {type(executor).__name__}; {advice}")
+    pool = executor or ThreadPoolExecutor(CORES)
     try:
-        yield threads
+        yield pool
     except BaseException:
-        deadline.at = -inf  # stops the work in hand
+        deadline.halt[0] = True
         raise
     finally:
-        threads.shutdown(cancel_futures=True)
+        if executor is None:
+            pool.shutdown(cancel_futures=True)

@@ -123,7 +123,9 @@ def test_a_hidden_spike_is_found(spike, family):
 
 
 def test_a_spike_in_a_table_is_found():
-    table = GridTable(np.array([0, 0.3, 0.3 + 1e-8, 0.3 + 2e-8, 0.6, 0.6 + 1e-8, 0.6 + 2e-8, 1]), np.array([[2, 5]]), np.ones(1))
+    table = GridTable(
+        np.array([0, 0.3, 0.3 + 1e-8, 0.3 + 2e-8, 0.6, 0.6 + 1e-8, 0.6 + 2e-8, 1]), np.array([[2, 5]]), np.ones(1)
+    )
     scheme = SolvedScheme(2, schemes.SmoothScheme(2), table)
     assert refutation(scheme, gs.Independent(), 0.03).regret > 0.03
 
@@ -166,7 +168,9 @@ def test_other_games_are_refused_with_what_would_work(game, message):
         gs.certify(schemes.mean, game, bound=0.5)
 
 
-@pytest.mark.parametrize("options", [{"bound": np.nan}, {"bound": "0.1"}, {"time_limit": -1}, {"executor": 4}, {"adversary": []}])
+@pytest.mark.parametrize(
+    "options", [{"bound": np.nan}, {"bound": "0.1"}, {"time_limit": -1}, {"executor": 4}, {"adversary": []}]
+)
 def test_bad_options_are_named(options):
     with pytest.raises(gs.InputError, match=next(iter(options))):
         gs.certify(schemes.mean, **{"bound": 0.07} | options)

@@ -55,7 +55,7 @@ def count_enclosed(result, boxes, rng):
             true = in_arb(nodes, point)
             if true.is_finite():
                 plane = centre + sum(slope * d for slope, d in zip(slopes, offsets, strict=True))
-                assert not (true < low or true > high or abs(true - plane) > error), (nodes, box, found)
+                assert not any((true < low, true > high, abs(true - plane) > error)), (nodes, box, found)
                 checked += 1
     return checked
 

@@ -28,7 +28,12 @@ def slacks_at(game, points, **ranges):
 @pytest.mark.parametrize("benchmark", ["omniscient", "best-expert"])
 @pytest.mark.parametrize(
     ("family", "loss"),
-    [(gs.Independent(), "brier"), (gs.Independent(), "log"), (gs.UnknownStates(), "brier"), (gs.UnknownStates(), "spherical")],
+    [
+        (gs.Independent(), "brier"),
+        (gs.Independent(), "log"),
+        (gs.UnknownStates(), "brier"),
+        (gs.UnknownStates(), "spherical"),
+    ],
 )
 def test_the_mean_slack_is_at_most_the_room_under_the_bound(family, loss, benchmark):
     rng, game = np.random.default_rng(1), gs.Game(family, loss, benchmark)
@@ -37,7 +42,9 @@ def test_the_mean_slack_is_at_most_the_room_under_the_bound(family, loss, benchm
         low, high = (0.0, 1.0) if family == gs.Independent() else np.sort(rng.random(2))
         # The first expert knows more, and so is the best.
         posteriors = np.array([rng.uniform(0, 0.1), rng.uniform(0.8, 1), rng.uniform(0.1, 0.3), rng.uniform(0.4, 0.8)])
-        atoms = independent_atoms(np.array([[low + prior * (high - low)]]), low + posteriors[None] * (high - low), low, high)
+        atoms = independent_atoms(
+            np.array([[low + prior * (high - low)]]), low + posteriors[None] * (high - low), low, high
+        )
         room = prior * (1 - prior) * (BOUND - gs.regret(SCHEME, gs.Structure.each(atoms)[0], game))
         points = np.array([[p, q, low, high] for p in posteriors[:2] for q in posteriors[2:]])
         chances = np.outer(*split_chances(prior, posteriors[::2], posteriors[1::2])).ravel()
@@ -52,6 +59,8 @@ def test_the_mean_slack_is_at_most_the_room_under_the_bound(family, loss, benchm
 @pytest.mark.parametrize("prior", [(0.0, 0.4), (0.3, 0.4), (0.3, 1.0)])
 def test_checking_half_the_square_is_enough(family, prior):
     points = np.random.default_rng(2).random((50, 4))
-    (first, symmetric), (second, _) = (slacks_at(gs.Game(family), own, prior=prior) for own in (points, points[:, [1, 0, 2, 3]]))
+    (first, symmetric), (second, _) = (
+        slacks_at(gs.Game(family), own, prior=prior) for own in (points, points[:, [1, 0, 2, 3]])
+    )
     assert symmetric
     np.testing.assert_allclose(np.sort(first), np.sort(second), atol=1e-12)

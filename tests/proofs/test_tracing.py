@@ -56,6 +56,7 @@ SMOOTH = SMOOTH.with_coefficients(np.random.default_rng(1).normal(size=len(SMOOT
         lambda a, b: special.expit(special.logit(a) - np.log1p(b) + np.tanh(a) * np.expm1(-b) + np.log2(b)),
         lambda a, b: np.select([(a > b) & ~(b >= 0.5), a == b], [a**3, b**1.5], (1 + a) ** -2),
         lambda a, b: (a < b) * a + np.logical_not(a < b) * b.clip(0.3, 0.6) * (1 + np.sign(a - 0.5)) / 2,
+        lambda a, b: np.where(a - b, 0.2, 0.7),
         lambda a, b: np.full_like(a, 0.25) + a**b / 2,
         lambda a, b: ops.where(ops.abs(a - b) > 0.3, ops.sqrt(a * b), ops.sigmoid(ops.logit(a) / 2)),
     ],

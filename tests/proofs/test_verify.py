@@ -58,7 +58,7 @@ def test_the_stored_lower_bound_for_unknown_states(check):
 def test_verifying_loads_no_solver():
     code = (
         f"import sys, gamesolve as gs; assert gs.verify({str(QUICK)!r}).upper == 0.026;"
-        "loaded = {'highspy', 'cvxpy', 'gamesolve.lp', 'gamesolve.solver', 'gamesolve.proofs.centre'} & set(sys.modules);"
+        "loaded = {'highspy', 'cvxpy', 'gamesolve.lp', 'gamesolve.solver', 'scipy.optimize'} & set(sys.modules);"
         "assert not loaded, loaded"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
