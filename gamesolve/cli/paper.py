@@ -1,7 +1,6 @@
 """Recompute the claims of "Robust Forecast Aggregation", and print published beside computed."""
 
 import argparse
-import inspect
 
 import gamesolve as gs
 from gamesolve.cli._report import FAILED, SUCCESS, Report
@@ -13,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     choice = parser.add_mutually_exclusive_group()
     choice.add_argument("--list", action="store_true", help="print the claims' names instead")
-    choice.add_argument("--source", action="store_true", help="print the claims' code instead")
+    choice.add_argument("--source", action="store_true", help="print each claim as a program instead")
     choice.add_argument("--plot", metavar="FILE", help="also draw the paper's Figures 1 to 5: .png, .pdf or .svg")
 
 
@@ -25,7 +24,7 @@ def run(arguments: argparse.Namespace) -> Report:
     if arguments.list:
         return Report("\n".join(chosen), {"claims": list(chosen)})
     if arguments.source:
-        sources = {name: inspect.getsource(claim) for name, claim in chosen.items()}
+        sources = {name: gs.paper.source(claim) for name, claim in chosen.items()}
         return Report("\n\n".join(sources.values()).rstrip(), {"claims": sources})
     if arguments.plot:
         check_file(arguments.plot)

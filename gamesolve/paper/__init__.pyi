@@ -27,6 +27,7 @@ from .reproduction import CLAIMS as CLAIMS
 from .reproduction import Reproduction as Reproduction
 from .reproduction import reproduce as reproduce
 from .reproduction import select as select
+from .reproduction import source as source
 from .structures import HARDEST as HARDEST
 from .structures import VALUE as VALUE
 from .structures import against_mean as against_mean

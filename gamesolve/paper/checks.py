@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from html import escape
 from textwrap import fill
-from typing import Any, Literal
+from typing import Any, Literal, SupportsFloat
 
 from gamesolve.model.display import html_table, text_table
 
@@ -38,21 +38,21 @@ class Check:
         }
 
 
-def equal(quantity: str, computed: float, published: float, tolerance: float = _ROUNDING) -> Check:
+def equal(quantity: str, computed: SupportsFloat, published: SupportsFloat, tolerance: float = _ROUNDING) -> Check:
     return Check(quantity, float(computed), "=", float(published), tolerance)
 
 
-def rounds_to(quantity: str, computed: float, printed: str) -> Check:
+def rounds_to(quantity: str, computed: SupportsFloat, printed: str) -> Check:
     """A figure that the paper gives to a few decimals, all of which must agree."""
     last_place = 10.0 ** int(Decimal(printed).as_tuple().exponent)
     return Check(quantity, float(computed), "=", float(printed), last_place / 2, printed)
 
 
-def at_least(quantity: str, computed: float, published: float) -> Check:
+def at_least(quantity: str, computed: SupportsFloat, published: SupportsFloat) -> Check:
     return Check(quantity, float(computed), ">=", float(published), _ROUNDING * abs(float(published)))
 
 
-def at_most(quantity: str, computed: float, published: float) -> Check:
+def at_most(quantity: str, computed: SupportsFloat, published: SupportsFloat) -> Check:
     return Check(quantity, float(computed), "<=", float(published), _ROUNDING * abs(float(published)))
 
 

@@ -11,7 +11,7 @@ from gamesolve.arrays import Floats, Ints, as_count, as_number, frozen
 from gamesolve.errors import InputError
 from gamesolve.model.atoms import posterior
 from gamesolve.model.mixture import Mixture
-from gamesolve.model.regret import Scheme, evaluate, is_anonymous
+from gamesolve.model.regret import Scheme, evaluate
 from gamesolve.model.structure import Structure
 
 MAX_RUNGS = 100
@@ -107,7 +107,9 @@ class Ladder:
         experts = as_count(experts, "experts", 1, MAX_SCORED_EXPERTS)
         fails, happens = np.tensordot(self.weights, self._counts(experts), axes=1)
         likely = np.flatnonzero(fails + happens > 1e-18)
-        if not is_anonymous(scheme, self._crowds(likely[:: len(likely) // 20 + 1], experts)):
+        sample = self._crowds(likely[:: len(likely) // 20 + 1], experts)
+        # Sums over thousands of experts round differently in each order.
+        if np.abs(evaluate(scheme, sample) - evaluate(scheme, sample[:, ::-1])).max() > 1e-6:
             raise InputError("the scheme must ignore the order of the experts; for others, use gs.regret on `mixture`")
         parts = np.array_split(likely, len(likely) * experts // _BATCH_FORECASTS + 1)
         said = np.concatenate([evaluate(scheme, self._crowds(part, experts)) for part in parts])

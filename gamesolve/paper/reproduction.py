@@ -1,6 +1,8 @@
 """Every claim, in the paper's order."""
 
+import inspect
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import MappingProxyType
@@ -82,6 +84,12 @@ def reproduce(*names: str, progress: bool | None = None) -> Reproduction:
             claims[name] = claim()
             bar.update()
     return Reproduction(claims)
+
+
+def source(claim: Callable[[], Claim]) -> str:
+    """A program that recomputes one claim: what its module sets up, its function, and a call."""
+    preamble = inspect.getsource(sys.modules[claim.__module__]).partition("\n\n\ndef ")[0]
+    return f"{preamble}\n\n\n{inspect.getsource(claim)}\n\nprint({claim.__name__}())\n"
 
 
 def _plain(name: str) -> str:

@@ -79,14 +79,18 @@ def plot_mixture(
         plot_scheme(scheme, experts=2, title=title, ax=ax)
     elif not ax.has_data():
         square(ax, "Forecasts that the adversary plays" if title is None else title, Plane(2))
-    handles = []
+    (first, second), handles = pairs.T, []
     kinds = (~contested, "white", "adversary plays"), (contested, style.RED, "adversary forces regret")
     for chosen, colour, label in kinds:
         if (shown := chosen & (chances >= _LEAST_SHOWN)).any():
             look: dict[str, Any] = {"facecolor": colour, "edgecolor": "black", "linewidth": 0.8, "zorder": 4}
-            ax.scatter(*pairs[shown].T, s=_FULL_DISC * chances[shown], clip_on=False, **look).set_in_layout(False)
+            ax.scatter(first[shown], second[shown], _FULL_DISC * chances[shown], clip_on=False, **look).set_in_layout(
+                False
+            )
             handles.append(ax.scatter([], [], s=40, label=label, **look))
-    style.legend(ax, handles=handles, loc="upper center", bbox_to_anchor=(0.5, -0.19), ncols=2, handletextpad=0, columnspacing=1)
+    style.legend(
+        ax, handles=handles, loc="upper center", bbox_to_anchor=(0.5, -0.19), ncols=2, handletextpad=0, columnspacing=1
+    )
     return ax
 
 

@@ -33,7 +33,7 @@ def named(schemes: Several, most: int) -> list[tuple[str, Drawable]]:
     if isinstance(schemes, Mapping):
         listed = list(schemes.items())
     else:
-        listed = [(name_of(own), own) for own in (schemes if isinstance(schemes, list | tuple) else [schemes])]
+        listed = [(name_of(own), own) for own in (schemes if isinstance(schemes, Sequence) else [schemes])]
     as_count(len(listed), "the number of schemes", 1, most)
     return listed
 

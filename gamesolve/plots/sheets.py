@@ -86,7 +86,7 @@ def _three_maps(solution: Solution, other: Drawable) -> list[Panel]:
         if experts == 2:
             plot_mixture(solution.adversary, ax=ax)
             if schemes != (other,):
-                ax.legend_.remove()  # type: ignore[union-attr]
+                ax.get_legend().remove()  # type: ignore[union-attr]
 
     maps = (plot_scheme, solution), (plot_scheme, other), (plot_difference, solution, other)
     return [partial(under_mixture, *own) for own in maps]

@@ -1,6 +1,5 @@
 """Schemes as curves: one forecast varies, and the other stays fixed."""
 
-from itertools import cycle
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -37,22 +36,26 @@ def plot_slices(
     curves = [plane.values(own, across, fixed) for _, own in listed]
     bars = [] if band is None else [_bars(band, plane, value) for value in fixed]
     ax = style.axes(ax, style.CURVES)
-    for number, (value, colour) in enumerate(zip(fixed, cycle(style.COLOURS))):
-        ax.plot([], [], color=colour, linewidth=4, label=f"x₂ = {value:g}")
-        for rows, dashes in zip(curves, _DASHES, strict=False):
-            ax.plot(across, _without_jumps(rows[number]), color=colour, linestyle=dashes, linewidth=1.4)
-        if bars:
-            points, low, high = bars[number]
-            # Side by side, so that bars of different slices never hide each other.
-            shift = 0.014 * (number - (len(fixed) - 1) / 2)
-            ax.vlines(points + shift, low, high, color=colour, alpha=0.3, linewidth=3.5)
-    for (name, _), dashes in zip(listed, _DASHES, strict=False):
-        ax.plot([], [], color="black", linestyle=dashes, linewidth=1.4, label=name)
-    if band is not None:
+    for row, value in enumerate(fixed):
+        for number, ((name, _), rows) in enumerate(zip(listed, curves, strict=True)):
+            colour = style.COLOURS[row if len(fixed) > 1 else number]
+            label = None if len(fixed) > 1 else f"{name}, x₂ = {value:g}"
+            ax.plot(across, _without_jumps(rows[row]), _DASHES[number], color=colour, linewidth=1.4, label=label)
+    for row, (points, low, high) in enumerate(bars):
+        # Side by side, so that bars of different slices never hide each other.
+        shift = 0.014 * (row - (len(fixed) - 1) / 2)
+        ax.vlines(points + shift, low, high, color=style.COLOURS[row], alpha=0.3, linewidth=3.5)
+    if len(fixed) > 1:
+        for (name, _), dashes in zip(listed, _DASHES, strict=False):
+            ax.plot([], [], dashes, color="black", linewidth=1.4, label=name)
+    if bars:
         ax.plot([], [], color="black", alpha=0.3, linewidth=4, label="band")
-    style.legend(ax, loc="upper left", ncols=2, columnspacing=1)
-    ax.set(xlim=(0, 1), ylim=(0, 1.2), yticks=np.linspace(0, 1, 6))
-    ax.spines["left"].set_bounds(0, 1)
+    style.legend(ax, loc="upper left")
+    if len(fixed) > 1:
+        ax.add_artist(ax.legend_)  # type: ignore[arg-type]
+        keys = [ax.plot([], [], color=colour, linewidth=4)[0] for colour in style.COLOURS[: len(fixed)]]
+        style.legend(ax, keys, [f"x₂ = {value:g}" for value in fixed], loc="lower right")
+    ax.set(xlim=(0, 1), ylim=(0, 1))
     return style.finish(ax, "Slices" if title is None else title, plane.labels[0], "Combined forecast")
 
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 SIZE = (4.4, 2.8)
 _MOST_EXPERTS = 6
 _LEAST_SHOWN = 1e-3
-_LEAST_LABELLED = 0.02
+_LEAST_LABELLED = 0.01
 _MOST_LABELS = 8
 _ROOM = 0.15  # the width of a label, on the scale of probabilities
 
@@ -147,11 +147,11 @@ def _nodes(ax: "Axes", row: int, values: Floats, chances: Floats, colour: str, s
     for value in values[shown]:
         if all(abs(value - other) > 0.8 * _ROOM for other in taken):
             taken.append(value)
-            left = 0.12 < value < 0.5 or value > 0.88
+            left = 0.15 < value < 0.5 or value > 0.88
             ax.annotate(
                 f"{round(value, 3):g}",
                 (value, row),
-                (0, -11 * side) if side else (-7 if left else 7, 0),
+                (0, -11 * side) if side else (-9 if left else 8, 0),
                 textcoords="offset points",
                 ha="center" if side else "right" if left else "left",
                 va="center",
