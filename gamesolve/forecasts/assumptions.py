@@ -20,7 +20,7 @@ class _Relation(NamedTuple):
 RELATIONS = {
     "independent": _Relation("Independent", "omniscient", 4),
     "ordered": _Relation("Blackwell", "omniscient", 3),
-    "nothing": _Relation("General", "best-expert", 3),
+    "nothing": _Relation("General", "best-expert", 2),
 }
 _SYNONYMS = {"blackwell": "ordered", "general": "nothing", "none": "nothing"}
 

@@ -12,6 +12,7 @@ from gamesolve.forecasts.guarantee import Guarantee
 from gamesolve.forecasts.panel import Panel, as_panel, is_data_frame
 from gamesolve.forecasts.pools import MEAN, MEAN_LOG_ODDS, Applied, Pool, as_rounding
 from gamesolve.forecasts.store import audited, stored_solution
+from gamesolve.schemes.named import known_prior
 
 _BLOCK = 1 << 16  # answers at a time, so that temporaries stay in the cache
 
@@ -104,9 +105,13 @@ class Combiner:
             return own if own and is_average else Choice(MEAN.name, MEAN)
         if own and own.experts in (None, experts):
             return own
-        if self.solves(experts):
-            return of_solution(stored_solution(self.assumptions, experts, progress=self._progress), ROBUST)
-        return Choice(self.pool.name, self.pool)
+        if not self.solves(experts):
+            return Choice(self.pool.name, self.pool)
+        low, high = self.assumptions.prior
+        if low == high and self.assumptions.assume == "independent":
+            # Bayes' rule has no regret at all, so no other scheme is within 1% of the least.
+            return Choice(ROBUST, bayes := known_prior(low), identity=bayes.name)
+        return of_solution(stored_solution(self.assumptions, experts, progress=self._progress), ROBUST)
 
     def _order(self, panel: Panel) -> list[int]:
         """Check that the scheme suits the panel. For a fit, give the places of its forecasters."""

@@ -139,13 +139,12 @@ class _Fitter:
                 budget,
                 readings=readings,
                 thorough=thorough,
-                all_orders_listed=self.default.assumptions.assume == "independent",
                 watch=watch,
             )
         if found.regret <= budget:
             return found.scheme, found.regret
         # A budget this tight leaves no room to move from the default.
-        if (regret := self.default.guarantee(experts).regret or 0.0) <= budget:
+        if (regret := Combiner(scheme=solution, rounding=self.default.rounding).guarantee(experts).regret or 0) <= budget:
             return start, regret
         raise InputError(f"no scheme was found within a budget of {budget:g}; {regret:.6g} or more can be kept")
 

@@ -38,8 +38,8 @@ class Guarantee:
             return "A lone forecast stands as it is."
         if self.game is None or self.regret is None:
             return (
-                f"A crowd is pooled by {self.scheme}, with no guarantee: it is beyond the solver's reach, and Theorem 4"
-                " of Arieli, Babichenko and Smorodinsky (2018) leaves no useful one for large crowds."
+                f"This many forecasters are beyond the solver's reach, so {self.scheme} pools them, with no guarantee."
+                " For large crowds, Theorem 4 of Arieli, Babichenko and Smorodinsky (2018) leaves no useful one."
             )
         score = _SCORES.get(self.game.loss.name, "loss")
         rival = _RIVALS.get(self.game.benchmark.name, f"the {self.game.benchmark.name} benchmark")

@@ -17,6 +17,8 @@ from gamesolve.forecasts.choice import ROBUST, of_solution
 from gamesolve.forecasts.pools import ROUNDING, Applied, row_means, unrounded
 from gamesolve.forecasts.store import SHIPPED, record_audit
 from gamesolve.model.game import Game
+from gamesolve.model.loss import LOG
+from gamesolve.schemes.formula import logit, sigmoid
 from gamesolve.schemes.smooth import SmoothScheme
 from gamesolve.schemes.solved import SolvedScheme
 from gamesolve.solver.budget import fit_within_budget
@@ -27,10 +29,10 @@ from gamesolve.solver.watch import Watch
 
 SLACK = 0.01
 
-# As shares of the loss's scale. The first matters where a known base rate makes the least regret 0.
-_LEAST_SLACK, _TOLERANCE = 2e-4, 1e-4
+# As shares of the loss's scale. The first matters where a narrow range of base rates makes the least regret tiny.
+_LEAST_SLACK, _TOLERANCE = 1e-4, 1.5e-4
 _DEGREE = 4
-_SOLVE_SECONDS = 60
+_SECONDS_FOR_EACH_EXPERT = 20
 
 
 def mildest(game: Game, *, progress: bool | None = None) -> Solution:
@@ -38,10 +40,10 @@ def mildest(game: Game, *, progress: bool | None = None) -> Solution:
 
     Where no such scheme is found, the slack is counted from the least regret that was reached.
     """
+    others = game.experts - 1
+    tol, seconds = _TOLERANCE * game.loss.scale * others, _SECONDS_FOR_EACH_EXPERT * others
     with warnings.catch_warnings(action="ignore"):  # Bounds that stay apart show in the guarantee.
-        optimum = solve(
-            game, tol=_TOLERANCE * game.loss.scale * (game.experts - 1), time_limit=_SOLVE_SECONDS, progress=progress
-        )
+        optimum = solve(game, tol=tol, time_limit=seconds, progress=progress)
     start = SmoothScheme(game.experts).with_degree(_DEGREE, mirrored=game.mirrored)
     readings = np.asarray, partial(unrounded, rounding=ROUNDING)
 
@@ -58,11 +60,14 @@ def mildest(game: Game, *, progress: bool | None = None) -> Solution:
 
 
 def near_the_mean(experts: int) -> Goal:
-    """Stay close to the plain mean: all over the cube, and as much again where forecasters nearly agree, as most do."""
+    """Stay close to the plain mean: all over the cube, and as much again where forecasters nearly agree, as most do.
+
+    The distance is that of the log loss. A mean square would hardly notice 1% turning into 0.01%.
+    """
     spread = spread_forecasts(experts)
-    agreeing = spread[:, :1] + (spread - spread[:, :1]) / 5
-    rows = np.vstack([spread, agreeing])
-    return Goal(rows, row_means(rows), np.full(len(rows), 1 / len(rows)))
+    logits = logit(spread.clip(1e-4, 1 - 1e-4))
+    rows = np.vstack([spread, sigmoid(logits[:, :1] + (logits - logits[:, :1]) / 5)])
+    return Goal(rows, row_means(rows), np.full(len(rows), 1 / len(rows)), LOG)
 
 
 def make_defaults(names: Collection[str] = ()) -> None:

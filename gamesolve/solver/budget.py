@@ -51,11 +51,6 @@ class _RisingFit(SmoothFit):
         self._alpha = np.vstack(slopes) * (LEAST_ALPHA / _LEAST_SLOPE)
 
 
-class _ListedOrderSearch(Search):
-    def _orders(self, *_: object, **__: object) -> list[tuple[tuple[int, ...], ...]]:
-        return [()]
-
-
 def fit_within_budget(
     game: Game,
     start: SmoothScheme,
@@ -65,18 +60,15 @@ def fit_within_budget(
     readings: Sequence[Reading] = (np.asarray,),
     margin: float = 1e-3,
     thorough: bool = True,
-    all_orders_listed: bool = False,
     watch: Watch | None = None,
 ) -> Budgeted:
     """Fit the coefficients of `start`, its tilt included, so that the budget holds after each of the `readings`.
 
     About twice `margin`, a share of the budget, is left unspent. Without `thorough`, only quick searches check it.
-    `all_orders_listed` says that the family's boards and parameters reach every order of the experts by themselves.
     """
     watch = Watch() if watch is None else watch
-    searching = _ListedOrderSearch if all_orders_listed else Search
-    quick, seeds = searching(game, thorough=False), count()
-    last = searching(game) if thorough else quick
+    quick, seeds = Search(game, thorough=False), count()
+    last = Search(game) if thorough else quick
 
     def worst(search: Search, scheme: SmoothScheme, seed: int) -> tuple[Atoms, float]:
         """The worst structures, with their forecasts as the scheme sees them, and the worst regret."""

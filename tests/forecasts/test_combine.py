@@ -62,6 +62,17 @@ def test_certainty_is_rounded_unless_asked():
     assert gs.combine([1e-5, 1e-5]) < 1e-4
 
 
+def test_forecasters_who_agree_are_not_made_much_bolder():
+    said = np.array([0.01, 0.03, 0.1, 0.3])
+    for experts in (2, 3):
+        assert (gs.combine(np.tile(said, (experts, 1)).T) > said / 2).all()
+
+
+def test_a_known_base_rate_gives_bayes_rule():
+    assert gs.combine([0.5, 0.5], prior=0.2) == pytest.approx(0.8)
+    assert Combiner(prior=0.2).guarantee(2).regret < 1e-3
+
+
 def test_each_event_uses_those_who_answered():
     rows = np.random.default_rng(1).random((300, 6))
     rows[np.random.default_rng(2).random(rows.shape) < 0.55] = np.nan
