@@ -1,12 +1,12 @@
 """Experts whose signals may be related in any way."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
 from gamesolve.arrays import Floats
-from gamesolve.errors import InputError
+from gamesolve.errors import InputError, SolverError, check_time
 from gamesolve.model.atoms import Atoms
 from gamesolve.model.family import Board, Calibrated, EmptyGridError
 from gamesolve.model.game import Game
@@ -27,6 +27,10 @@ class General(Calibrated):
                 " joint distribution; use 'omniscient' (the continuous games have the same value) or 'best-expert'"
             )
 
+    @property
+    def order(self) -> Literal["every"]:
+        return "every"
+
     def effort(self, points: int, priors: int) -> float:
         return float(1e-7 * points ** (self.experts + 1))
 
@@ -45,7 +49,11 @@ class General(Calibrated):
             used = self._used(found[-1], round((1500 if thorough else 700) ** (1 / self.experts)))
             points = distinct(with_neighbours(used, step).clip(*self.forecasts))
             board = self.board(scorer.game, Grid(points, points))
-            found.append(board.respond(*scorer.penalties(board.cells), 64, -scorer.game.loss.scale, deadline))
+            try:
+                found.append(board.respond(*scorer.penalties(board.cells), 64, -scorer.game.loss.scale, deadline))
+            except SolverError:  # the points have come too close together for HiGHS
+                check_time(deadline)
+                break
         return Atoms.join(found)
 
     def _used(self, atoms: Atoms, most: int) -> Floats:

@@ -77,8 +77,9 @@ class IID(Calibrated, Parametric):
     def effort(self, points: int, priors: int) -> float:
         listing = priors * points**2 * (2e-8 + 2e-9 * self.experts * (self.experts + 1))
         cells = 0 if self.exact else comb(points + self.experts - 1, self.experts)
-        # Each cell lists every expert, and that memory sets the limit for crowds.
-        return listing + 1e-6 * self.experts * (min(cells, 10**30) + points**2 * self.experts)
+        # Each cell lists every expert, so for crowds it is memory that sets the limit.
+        crowding = (points * self.experts / 2500) ** 4
+        return listing + crowding + 1e-6 * self.experts * min(cells, 10**30)
 
     def board(self, game: Game, grid: Grid) -> Board:
         grid = self.on_grid(grid)
@@ -111,6 +112,7 @@ class _SearchedBoard(Board):
 
     def __init__(self, family: IID, game: Game, grid: Grid) -> None:
         self._family, self._game, self._grid = family, game, grid
+        self._rng = np.random.default_rng(0)
         self._pairs = replace(family, signals=2).board(game, grid)
         cells = np.array(list(combinations_with_replacement(grid.points.tolist(), family.experts)))
         self.cells = cells[np.argsort(cell_keys(cells))]
@@ -136,8 +138,11 @@ class _SearchedBoard(Board):
         assert pairs is not None
         spare = pairs[:, 1:2].repeat(signals - 2, axis=1)
         known = np.hstack([pairs, spare, np.ones((len(pairs), 2)), 0 * spare])
-        rng, box = np.random.default_rng(0), (np.zeros(known.shape[1]), np.ones(known.shape[1]))
-        scattered, regrets = judge(scatter(*box, 2000, rng))
-        seeds = np.vstack([known[:16], scattered[varied(scattered, regrets, 16)]])
-        settings, regrets = judge(np.vstack([known, evolve(judge, seeds, *box, 40, rng, deadline)[0]]))
+        rng, box = self._rng, (np.zeros(known.shape[1]), np.ones(known.shape[1]))
+        scattered = scatter(*box, 300_000 // (30 + family.size) + 100, rng)
+        # Half of the tries add signals to the worst structures of two.
+        scattered[::2, :3] = pairs[rng.integers(len(pairs), size=len(scattered[::2]))]
+        scattered, regrets = judge(scattered)
+        seeds = scattered[varied(family.build(scattered).features, regrets, 40)]
+        settings, regrets = judge(np.vstack([known, evolve(judge, seeds, *box, 60, rng, deadline)[0]]))
         return family.build_any(settings[varied(settings, regrets, count, floor)])

@@ -1,6 +1,7 @@
 """Experts whose signals are independent given the outcome."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -30,6 +31,10 @@ class Independent(Calibrated, Parametric):
 
     def atoms(self, settings: Floats) -> Atoms:
         return independent_atoms(settings[:, :1], settings[:, 1:], 0.0, 1.0)
+
+    @property
+    def order(self) -> Literal["every"]:
+        return "every"
 
     def effort(self, points: int, priors: int) -> float:
         matrices = priors * (points**2 / 6) ** (self.experts - 2)

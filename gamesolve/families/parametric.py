@@ -69,13 +69,13 @@ class Parametric(Family):
 
     def effort(self, points: int, priors: int) -> float:
         rows = prod(float(priors if role == "prior" else points) for role in self.parameters)
-        return rows * (2e-7 + 3e-9 * self._numbers)
+        return rows * (2e-7 + 3e-9 * self.size)
 
     def board(self, game: Game, grid: Grid) -> Board:
         from gamesolve.families.listed import ListedBoard
 
         settings = self._every_setting(grid)
-        step = max(_BATCH_NUMBERS // self._numbers, 1)
+        step = max(_BATCH_NUMBERS // self.size, 1)
         batches = (self.build(settings[start : start + step]) for start in range(0, len(settings), step))
         return ListedBoard(game, batches, settings, lambda chosen: self.build_any(settings[chosen]))
 
@@ -90,7 +90,7 @@ class Parametric(Family):
 
         rng = np.random.default_rng(seed)
         # Structures of many experts are costly to judge, so they get fewer seeds.
-        count = max(round((256 if thorough else 40) * min(1.0, (64 / self._numbers) ** 0.5)), 3)
+        count = max(round((256 if thorough else 40) * min(1.0, (64 / self.size) ** 0.5)), 3)
         starts: list[Floats] = []
         for settings in (seeds.settings, scatter(*self._box, 60 * count, rng)):
             if settings is not None and len(settings):
@@ -116,7 +116,7 @@ class Parametric(Family):
         with np.errstate(all="ignore"):
             return self.repair(settings.copy())
 
-    def axes(self, grid: Grid) -> list[Floats]:
+    def _axes(self, grid: Grid) -> list[Floats]:
         """The values that each parameter takes on a grid."""
         spans = as_range(self.prior, "prior"), as_range(self.forecasts, "forecasts")
         values = dict(
@@ -125,7 +125,7 @@ class Parametric(Family):
         return [values[role] for role in self.parameters]
 
     def _every_setting(self, grid: Grid) -> Floats:
-        axes = self.axes(grid)
+        axes = self._axes(grid)
         shape = [len(axis) for axis in axes]
         kept = []
         for start in range(0, prod(shape), 1 << 16):
@@ -144,6 +144,6 @@ class Parametric(Family):
         return low, high
 
     @cached_property
-    def _numbers(self) -> int:
+    def size(self) -> int:
         """The number of forecasts in one structure."""
         return int(self.build(self._allowed(self._box[0][None])).forecasts.size)

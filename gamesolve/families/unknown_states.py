@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -35,6 +35,10 @@ class UnknownStates(Calibrated, Parametric):
 
     def atoms(self, settings: Floats) -> Atoms:
         return independent_atoms(settings[:, 2:3], settings[:, 3:], settings[:, :1], settings[:, 1:2])
+
+    @property
+    def order(self) -> Literal["every"]:
+        return "every"
 
     def effort(self, points: int, priors: int) -> float:
         matrices = priors * points**2 / 6 * (points**2 / 12) ** (self.experts - 2)

@@ -18,13 +18,15 @@ class Benchmark:
 
     `structure_loss` gives the rival's expected loss in each structure of a batch. `atom_loss` gives it in one atom,
     from the posterior and the first expert's forecast; this holds where the forecasts reveal the signals and the
-    first expert is the best. `linear` says that it also holds where they do not.
+    first expert is the best. `linear` says that it also holds where they do not, and `anonymous` that it
+    holds whoever is first.
     """
 
     name: str
     structure_loss: Callable[[Loss, Atoms], Floats] = field(repr=False)
     atom_loss: Callable[[Loss, Floats, Floats], Floats] = field(repr=False)
     linear: bool = field(default=True, repr=False)
+    anonymous: bool = field(default=True, repr=False)
 
 
 def _omniscient(loss: Loss, atoms: Atoms) -> Floats:
@@ -53,7 +55,7 @@ def _first_expert(loss: Loss, truth: Floats, first: Floats) -> Floats:
 
 OMNISCIENT = Benchmark("omniscient", _omniscient, lambda loss, truth, _: loss.entropy(truth))
 BAYESIAN = Benchmark("bayesian", _bayesian, OMNISCIENT.atom_loss, linear=False)
-BEST_EXPERT = Benchmark("best-expert", _best_expert, _first_expert)
+BEST_EXPERT = Benchmark("best-expert", _best_expert, _first_expert, anonymous=False)
 BENCHMARKS = {benchmark.name: benchmark for benchmark in (OMNISCIENT, BAYESIAN, BEST_EXPERT)}
 
 

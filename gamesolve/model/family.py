@@ -84,8 +84,12 @@ class Family(ABC):
         return False
 
     @property
-    def order(self) -> Literal["any", "random", "fixed"]:
-        """The order of the experts in a listed structure: the adversary's choice, left to chance, or as listed."""
+    def order(self) -> Literal["any", "every", "random", "fixed"]:
+        """What other orders of the experts a listed structure stands for.
+
+        "any": all, as the adversary likes. "every": the same, and they are listed too, though the first expert counts as
+        the best. "random": all, left to chance. "fixed": none.
+        """
         return "any"
 
     def check(self, game: Game) -> None:  # noqa: B027

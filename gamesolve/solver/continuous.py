@@ -33,6 +33,7 @@ class ContinuousSolver(Solver):
         self._seeds = count()
         self._best: tuple[float, SolvedScheme] | None = None
         self._threat: Threat | None = None
+        self._estimate = np.inf
         self._first: Outcome | None = None
         self._grid = self._base_grid(0)
 
@@ -52,7 +53,7 @@ class ContinuousSolver(Solver):
     def run(self) -> None:
         task = self._task
         fit = Guard(task, self._grid, folded=task.mirrored).first_fit()
-        table = self._push_up(fit.leading(8), SolvedScheme(task.game.experts, fit.scheme), 0)
+        table = self._push_up(self._search(fit.scheme, -np.inf)[:8], SolvedScheme(task.game.experts, fit.scheme), 0)
         gaps = [np.inf, np.inf]
         for stage in range(_STAGES):
             worst = self._offer(table)[:40] if task.shapes else self._press_down(fit, stage)
@@ -102,7 +103,10 @@ class ContinuousSolver(Solver):
                 break
 
     def _search(self, scheme: SmoothScheme, floor: float) -> Atoms:
-        return self._quick.find(scheme, seed=next(self._seeds), deadline=self._task.watch.deadline)[0][:60]
+        deadline = np.inf if self._first is None else self._task.watch.deadline
+        atoms, regrets = self._quick.find(scheme, seed=next(self._seeds), deadline=deadline)
+        self._estimate = np.inf if self._task.shapes else float(regrets[0])
+        return atoms[:60]
 
     def _offer(self, scheme: SolvedScheme, good_enough: float = -np.inf) -> Atoms:
         """Search thoroughly, and keep the scheme if it is the best so far. Return its worst structures."""
@@ -113,6 +117,7 @@ class ContinuousSolver(Solver):
         handicap = 0 if scheme.correction is None or task.shapes else self._gap / 10
         if self._best is None or regrets[0] + handicap < max(self._best[0], good_enough):
             self._best = float(regrets[0]), scheme
+        self._estimate = np.inf
         self._note()
         return atoms
 
@@ -147,7 +152,8 @@ class ContinuousSolver(Solver):
         return outcome
 
     def _note(self, _: float = 0, *, lower: float = -np.inf) -> None:
-        watch, bounds = self._task.watch, (max(self._lower, lower), np.inf if self._best is None else self._best[0])
+        watch, upper = self._task.watch, self._estimate if self._best is None else self._best[0]
+        bounds = max(self._lower, lower), upper
         if watch.history and watch.history[-1] == bounds:
             watch.tick()
         else:

@@ -11,6 +11,7 @@ from gamesolve.model.loss import BRIER, Loss
 from gamesolve.model.regret import Scheme, evaluate
 
 _SAMPLE_SIZE = 600
+_NEXT_TO_THE_EDGE, _CLIFF_WEIGHT = 1e-4, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,16 @@ class Goal:
         """Stay close to a reference scheme, in mean square."""
         forecasts = spread_forecasts(game.experts, as_range(game.family.forecasts, "forecasts"))
         return cls(forecasts, evaluate(reference, forecasts), np.full(len(forecasts), 1 / len(forecasts)))
+
+    def without_cliffs(self, span: tuple[float, float]) -> "Goal":
+        """Also come near 0 as a forecast does, and near 1 likewise. The scheme is exactly that at the edge itself."""
+        rows, targets = [self.forecasts], [self.targets]
+        for end in {0.0, 1.0}.intersection(span):
+            near = spread_forecasts(self.forecasts.shape[1], span)[1::6].clip(0.05, 0.95)
+            near[:, 0] = abs(end - _NEXT_TO_THE_EDGE)
+            rows, targets = [*rows, near], [*targets, np.full(len(near), end)]
+        weights = np.full(sum(map(len, rows[1:])), _CLIFF_WEIGHT * self.weights.mean())
+        return Goal(np.vstack(rows), np.concatenate(targets), np.append(self.weights, weights), self.loss)
 
 
 def spread_forecasts(experts: int, span: tuple[float, float] = (0.0, 1.0)) -> Floats:

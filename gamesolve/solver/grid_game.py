@@ -10,7 +10,7 @@ from gamesolve.errors import InputError
 from gamesolve.lp import InfeasibleError
 from gamesolve.model.atoms import Atoms
 from gamesolve.solver.arena import Arena
-from gamesolve.solver.lower_bound import Threat, best_threat, plain_threat
+from gamesolve.solver.lower_bound import Threat, best_threat, bounds_alone, plain_threat
 from gamesolve.solver.master import Ladders, Reply, reply
 from gamesolve.solver.pool import Pool
 from gamesolve.solver.shaping import Inequalities
@@ -42,12 +42,19 @@ class GridGame:
         known = float(self._pool.regrets(values).max(initial=-10 * self._loss.scale))
         found = self._arena.respond(values, count, min(known, floor) + 1e-13, deadline)
         self._pool.add(found)
+        if self.upper < np.inf and not self._arena.game.family.exact:
+            self.best = self.revised(*self.best), self.best[1]
         return float(self._pool.regrets(values).max()), found
 
-    def try_alone(self, values: Floats) -> None:
-        """Take the lower bound of the pool's worst structure alone. Symmetry often makes that the value."""
-        worst = np.argmax(self._pool.regrets(values), keepdims=True)
-        self._consider(plain_threat(self._loss, self._pool.rows[worst], np.ones(1), slack=0.0))
+    def revised(self, upper: float, values: Floats) -> float:
+        """A response that is a search may have missed structures that the pool has gained since."""
+        return max(upper, float(self._pool.regrets(values).max()))
+
+    def try_alone(self) -> None:
+        """Take the best lower bound of a single structure. Symmetry often makes that the value."""
+        rows = self._pool.rows
+        best = np.argmax(bounds_alone(self._loss, rows), keepdims=True)
+        self._consider(plain_threat(self._loss, rows[best], np.ones(1), slack=0.0))
 
     def misfit(self, values: Floats) -> float:
         """How far a scheme is from having the shape, roughly."""
@@ -59,7 +66,10 @@ class GridGame:
         self, start: Floats, upper: float, tol: float, each_round: Callable[[float, float], None], deadline: float
     ) -> None:
         """Play from a scheme whose worst regret is `upper`, until the bounds are within `tol` or stop closing."""
-        self.best = np.inf if self._binding.any() or self.misfit(start) > _SHAPE_ERROR else upper, start
+        self.best = (
+            np.inf if self._binding.any() or self.misfit(start) > _SHAPE_ERROR else self.revised(upper, start),
+            start,
+        )
         self._binding |= self._shape.on_values @ start > self._shape.limits + _SHAPE_ERROR
         self._pool.focus(start)
         ladders = Ladders(start, start, np.full(len(start), 1e-3), radius=2e-3)

@@ -27,6 +27,14 @@ class Threat:
         return Threat(self.bound, Atoms.join([self.atoms, self.atoms.mirrored()]), np.tile(self.weights / 2, 2))
 
 
+def bounds_alone(loss: Loss, rows: Rows) -> Floats:
+    """The regret that each structure forces on its own."""
+    total = (rows.fails + rows.happens).tocoo()
+    losses = total.data * loss.entropy(posterior(rows.happens[total.coords], total.data))
+    bounds: Floats = np.bincount(total.coords[0], losses, len(rows)) - rows.rival
+    return bounds
+
+
 def plain_threat(loss: Loss, rows: Rows, weights: Floats, *, slack: float) -> Threat:
     """`best_threat` against schemes of any shape."""
     return best_threat(

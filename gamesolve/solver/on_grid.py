@@ -76,7 +76,9 @@ class GridSolver(Solver):
         task, play, values = self._task, self._play, scheme(*self._arena.cells.T)
         # Until there is something to return, the clock is ignored.
         upper, found = play.audit(values, 60, task.watch.deadline if len(play.threat.weights) else np.inf)
-        play.try_alone(values)
+        play.try_alone()
+        if self._start is not None and not task.game.family.exact:
+            self._start_upper = play.revised(self._start_upper, self._start(*self._arena.cells.T))
         # A scheme within the tolerance is as good as any, and the later one is nearer the reference.
         if upper <= max(self._start_upper, play.threat.bound + task.tol):
             self._start, self._start_upper = scheme, upper

@@ -86,7 +86,7 @@ class Search:
 
     def _orders(self, scheme: Scheme, member: Family, boards: list[Board]) -> list[tuple[tuple[int, ...], ...]]:
         """The orders of the experts to search in turn. Losses are averaged over the orders within each entry."""
-        if member.order == "fixed":
+        if member.order == "fixed" or (member.order == "every" and self._game.benchmark.anonymous):
             return [()]
         probes = [board.cells[:: len(board.cells) // 5000 + 1] for board in boards]
         if is_anonymous(scheme, np.vstack(probes) if probes else spread_forecasts(member.experts)):

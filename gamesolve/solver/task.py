@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from gamesolve.model.game import Game
-from gamesolve.model.grid import Grid
+from gamesolve.model.grid import Grid, as_range
 from gamesolve.model.regret import Scheme, evaluate
 from gamesolve.schemes.solved import SolvedScheme
 from gamesolve.shapes import Shape
@@ -26,14 +26,17 @@ class Task:
 
     @cached_property
     def goal(self) -> Goal:
-        return Goal.near(self.reference, self.game)
+        goal = Goal.near(self.reference, self.game)
+        # In a crowd, one forecast hardly moves the mean of the log-odds.
+        return goal if self.game.experts > 4 else goal.without_cliffs(as_range(self.game.family.forecasts, "forecasts"))
 
     @cached_property
     def mirrored(self) -> bool:
         """Whether the scheme can be taken to obey f(1 − x) = 1 − f(x)."""
         if not (self.game.mirrored and all(shape.mirrored for shape in self.shapes)):
             return False
-        return bool(np.abs(evaluate(self.reference, 1 - self.goal.forecasts) + self.goal.targets - 1).max() < 1e-9)
+        own, opposite = evaluate(self.reference, np.array([self.goal.forecasts, 1 - self.goal.forecasts]))
+        return bool(np.abs(own + opposite - 1).max() < 1e-9)
 
     def has_room(self, lower: float) -> bool:
         """Whether the tolerance is wide enough for spending it to bring the scheme visibly nearer the reference."""

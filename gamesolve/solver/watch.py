@@ -11,7 +11,7 @@ from gamesolve.progress import progress_bar
 
 
 class Round(NamedTuple):
-    """The best bounds after one round. The upper bound is on the grid or, for a continuous game, found by search."""
+    """The bounds after one round. The upper bound is on the grid or, for a continuous game, found by search."""
 
     lower: float
     upper: float
