@@ -73,4 +73,5 @@ def plot_grids(
 
 
 def _curve(ax: "Axes", across: Iterable[float], up: Floats, label: str, colour: str, marker: str) -> None:
+    marker = marker if np.isfinite(up).sum() <= 40 else ""
     ax.plot(list(across), up, color=colour, marker=marker, markersize=4.5, linewidth=1.2, label=label)

@@ -19,7 +19,7 @@ _MOST_EXPERTS = 6
 _LEAST_SHOWN = 1e-3
 _LEAST_LABELLED = 0.01
 _MOST_LABELS = 8
-_ROOM = 0.15  # the width of a label, on the scale of probabilities
+_LETTER = 0.031  # the width of a letter, on the scale of probabilities
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ def _branches(ax: "Axes", stage: _Stage, colour: str) -> None:
         # Branches cross at their middles, so those of several parents are labelled sooner.
         for along in (0.5, 0.75) if family.max() == 0 else (0.36, 0.68):
             place = parent + along * (child - parent)
-            free = all(abs(place - other) > _ROOM or along != height for other, height in taken)
+            free = all(abs(place - other) > 5 * _LETTER or along != height for other, height in taken)
             if free and chance >= _LEAST_LABELLED and len(taken) < _MOST_LABELS:
                 taken.append((place, along))
                 box = {"boxstyle": "round,pad=0.12", "facecolor": "white", "edgecolor": "none"}
@@ -143,13 +143,15 @@ def _nodes(ax: "Axes", row: int, values: Floats, chances: Floats, colour: str, s
     """Dots with their values: below them if `side` is 1, above if it is −1, and beside them if it is 0."""
     shown = np.argsort(-chances)[: (chances >= _LEAST_SHOWN).sum()]
     ax.scatter(values[shown], np.full(len(shown), row), s=10 + 40 * chances[shown], color=colour, zorder=3)
-    taken: list[float] = []
+    taken: list[tuple[float, float]] = []
     for value in values[shown]:
-        if all(abs(value - other) > 0.8 * _ROOM for other in taken):
-            taken.append(value)
-            left = 0.15 < value < 0.5 or value > 0.88
+        label, left = f"{round(value, 3):g}", 0.15 < value < 0.5 or value > 0.88
+        reach = _LETTER * len(label) / 2
+        middle = value if side else value + (reach + _LETTER) * (-1 if left else 1)
+        if all(abs(middle - other) > reach + width for other, width in taken):
+            taken.append((middle, reach))
             ax.annotate(
-                f"{round(value, 3):g}",
+                label,
                 (value, row),
                 (0, -11 * side) if side else (-9 if left else 8, 0),
                 textcoords="offset points",
