@@ -144,7 +144,9 @@ class _Fitter:
         if found.regret <= budget:
             return found.scheme, found.regret
         # A budget this tight leaves no room to move from the default.
-        if (regret := Combiner(scheme=solution, rounding=self.default.rounding).guarantee(experts).regret or 0) <= budget:
+        if (
+            regret := Combiner(scheme=solution, rounding=self.default.rounding).guarantee(experts).regret or 0
+        ) <= budget:
             return start, regret
         raise InputError(f"no scheme was found within a budget of {budget:g}; {regret:.6g} or more can be kept")
 

@@ -31,7 +31,6 @@ SLACK = 0.01
 
 # As shares of the loss's scale. The first matters where a narrow range of base rates makes the least regret tiny.
 _LEAST_SLACK, _TOLERANCE = 1e-4, 1.5e-4
-_DEGREE = 4
 _SECONDS_FOR_EACH_EXPERT = 20
 
 
@@ -44,7 +43,8 @@ def mildest(game: Game, *, progress: bool | None = None) -> Solution:
     tol, seconds = _TOLERANCE * game.loss.scale * others, _SECONDS_FOR_EACH_EXPERT * others
     with warnings.catch_warnings(action="ignore"):  # Bounds that stay apart show in the guarantee.
         optimum = solve(game, tol=tol, time_limit=seconds, progress=progress)
-    start = SmoothScheme(game.experts).with_degree(_DEGREE, mirrored=game.mirrored)
+    start = SmoothScheme(game.experts).with_degree(4 if game.experts == 2 else 6, mirrored=game.mirrored)
+    goal = _in_proportion(near_the_mean(game.experts))
     readings = np.asarray, partial(unrounded, rounding=ROUNDING)
 
     def budget_above(least: float) -> float:
@@ -52,22 +52,25 @@ def mildest(game: Game, *, progress: bool | None = None) -> Solution:
 
     with closing(Watch(progress=progress)) as watch:
         within = partial(fit_within_budget, game, readings=readings, margin=3e-4, watch=watch)
-        found = within(start, near_the_mean(game.experts), budget := budget_above(optimum.lower))
+        found = within(start, goal, budget := budget_above(optimum.lower))
         if found.regret > budget:
-            found = within(found.scheme, near_the_mean(game.experts), budget_above(found.regret))
+            found = within(found.scheme, goal, budget_above(found.regret))
     tol = max(budget, found.regret) - optimum.lower
     return replace(optimum, scheme=SolvedScheme(game.experts, found.scheme), tol=tol, status="converged", history=())
 
 
 def near_the_mean(experts: int) -> Goal:
-    """Stay close to the plain mean: all over the cube, and as much again where forecasters nearly agree, as most do.
-
-    The distance is that of the log loss. A mean square would hardly notice 1% turning into 0.01%.
-    """
+    """Stay close to the plain mean: all over the cube, and as much again where forecasters nearly agree, as most do."""
     spread = spread_forecasts(experts)
     logits = logit(spread.clip(1e-4, 1 - 1e-4))
     rows = np.vstack([spread, sigmoid(logits[:, :1] + (logits - logits[:, :1]) / 5)])
-    return Goal(rows, row_means(rows), np.full(len(rows), 1 / len(rows)), LOG)
+    return Goal(rows, row_means(rows), np.full(len(rows), 1 / len(rows)))
+
+
+def _in_proportion(goal: Goal) -> Goal:
+    """The goal with distances about as in log-odds. A mean square would hardly notice 1% turning into 0.01%."""
+    weights = goal.weights / (goal.targets * (1 - goal.targets) + 1e-3)
+    return replace(goal, weights=weights / weights.sum(), loss=LOG)
 
 
 def make_defaults(names: Collection[str] = ()) -> None:
