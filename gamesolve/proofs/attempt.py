@@ -87,7 +87,7 @@ def _split(relaxation: Relaxation, fit: Fit, room: float) -> Split | None:
             there = Relaxation(case, centre, relaxation.bound, np.empty(0))
             there.knots = relaxation.knots
             there.sample(np.concatenate([fit.samples[:, :2], np.tile(centre[1:3], (len(fit.samples), 1, 1))], axis=1))
-            margin = there.fit(0.02).margin
+            margin = there.refined(patience=4, accuracy=0.02).margin
             if margin < 0 and margin - fit.margin < room - margin and (split := _split_support(case, region, fit)):
                 return split
     low, high = getattr(region, widest)

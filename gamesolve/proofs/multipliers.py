@@ -17,6 +17,7 @@ from gamesolve.proofs.workers import Deadline
 
 _ROUNDS = 150
 _SPECK = 1e-8
+_LEAST_MARGIN = 1e-13
 _GLANCE = 400  # boxes between two pairs of knots in a first pass, which finds most failures
 
 
@@ -163,27 +164,30 @@ class Relaxation:
         samples = np.where(wild[:, None, None], stuck, stuck.mean(axis=2, keepdims=True))
         return list(samples[enclose(self.program, samples, parameters)[:, :, 0].min(axis=1) < slack / 2])
 
-    def solve(self, deadline: Deadline) -> Leaf | Fit:
-        """A leaf, or else the last fit."""
-        deficits: list[float] = []
-        first = 0.0
-        budget = BUDGET // (128 if self.case.hidden_states else 4)
-        for _ in range(_ROUNDS):
-            fit = self.fit(0.3)
-            if fit.margin > 1e-13:
-                deficits.clear()
-                if (answer := self.check(fit, budget, deadline)) is not True:
-                    return answer or fit
-                if fit.margin < 0.7 * (first := first or fit.margin) or not self.case.product:
-                    self.refine(fit)
-                continue
+    def refined(self, patience: int, accuracy: float = 0.3) -> Fit:
+        """Add knots until there is a margin, or until `patience` rounds in a row have not cut the deficit much."""
+        fit, idle = self.fit(accuracy), 0
+        while fit.margin <= _LEAST_MARGIN and idle < patience:
             if np.abs(fit.multipliers).max() > 0.999 * self.limit and self.limit < 1e5:
                 self.limit *= 30
-                continue
-            deficits.append(-fit.margin)
-            stalled = len(deficits) > (1 if self.case.product else 6) and deficits[-1] > 0.7 * deficits[-2]
-            if stalled or not self.refine(fit):
+            elif not self.refine(fit):
                 break
+            earlier, fit = fit, self.fit(accuracy)
+            idle = 0 if fit.margin > 0.7 * earlier.margin > -1e6 and earlier.margin < -_LEAST_MARGIN else idle + 1
+        return fit
+
+    def solve(self, deadline: Deadline) -> Leaf | Fit:
+        """A leaf, or else the last fit."""
+        first, budget = 0.0, BUDGET // (128 if self.case.hidden_states else 4)
+        for number in range(_ROUNDS):
+            # A region that fails from the start is better split, where that is possible.
+            fit = self.refined(patience=6 if not self.case.product else 3 if number else 1)
+            if fit.margin <= _LEAST_MARGIN:
+                break
+            if (answer := self.check(fit, budget, deadline)) is not True:
+                return answer or fit
+            if fit.margin < 0.7 * (first := first or fit.margin) or not self.case.product:
+                self.refine(fit)
         return fit
 
 
