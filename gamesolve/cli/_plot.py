@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
-from gamesolve.errors import InputError
 from gamesolve.files import PathLike, replacing
+from gamesolve.plots.style import check_file
 
 
 def save_figure(figure: Any, path: PathLike, *, inputs: Iterable[PathLike] = ()) -> None:
+    check_file(path)
     with replacing(path, inputs=inputs) as scratch:
-        if scratch.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
-            raise InputError(f"cannot write {path}: its name must end in .png, .pdf or .svg")
         figure.savefig(scratch, dpi=200)

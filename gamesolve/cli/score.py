@@ -28,9 +28,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Report:
     from gamesolve.tables import write_table
 
+    inputs = [path for path in (arguments.file, arguments.outcomes, *arguments.scheme) if path]
     panel = panel_from(arguments, arguments.file)
     scores = gs.forecasts.score(panel, schemes=arguments.scheme, **knowledge_from(arguments))
-    inputs = [path for path in (arguments.file, arguments.outcomes, *arguments.scheme) if path]
     if arguments.plot:
         from gamesolve.cli._plot import save_figure
         from gamesolve.plots.calibration import plot_calibration

@@ -80,7 +80,8 @@ def forecast_columns(table: Table, taken: Collection[int]) -> list[int]:
     kinds: dict[str, list[int]] = {"label": [], "fraction": [], "binary": [], "larger": []}
     for column in table.filled():
         if column not in taken and not is_reserved(table.names[column]):
-            name, own = table.names[column], Parsed(*(part[:, column] for part in parsed))
+            name = table.names[column]
+            own = Parsed(parsed.values[:, column], parsed.percent[:, column], parsed.bad[:, column])
             kinds[_kind(name, own) or _kind(name, table.parse([column])) or "label"].append(column)
     fractions, binary, larger = kinds["fraction"], kinds["binary"], kinds["larger"]
     if binary and len(fractions + larger) > 1:

@@ -123,7 +123,7 @@ def read(
             absent = "--event" if not keys else "--forecaster" if who is None else "--probability"
             raise InputError(f"{table.name}: name a column with {absent}; its columns are {listed(table.names)}")
         return _long_panel(origin, who, said, unit)
-    taken = {*_named_columns(table, event), *_outcome_columns(table, outcome, answers)}
+    taken = {*keys, *_outcome_columns(table, outcome, answers)}
     chosen = _named_columns(table, columns) or guess.forecast_columns(table, taken)
     names = [table.names[column] or f"column {column + 1}" for column in chosen]
     for name in names:
@@ -174,7 +174,7 @@ def _usual_keys(table: Table, answers: Table | None) -> list[int]:
 
 def _outcome_columns(table: Table, outcome: str | None, answers: Table | None) -> list[int]:
     if answers is not None:
-        return [index for index, name in enumerate(table.names) if answers.find(name) is not None]
+        return [] if outcome is None or (own := table.find(outcome)) is None else [own]
     if outcome is not None and is_condition(table, outcome):
         return columns_in(table, outcome)
     return [] if (column := guess.find_outcome(table, outcome)) is None else [column]

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gamesolve.arrays import Bools, Floats, Ints, as_floats
 from gamesolve.errors import InputError
@@ -26,7 +27,7 @@ class Panel:
 
     names: tuple[str, ...]
     values: Floats
-    who: Ints
+    who: NDArray[np.integer[Any]]
     counts: Ints
     named: bool = True
     source: Source | None = None
@@ -36,10 +37,13 @@ class Panel:
         """From probabilities of shape (events, forecasters), with NaN for no answer."""
         events, size = matrix.shape
         labels = tuple(names or (f"forecaster {number}" for number in range(1, size + 1)))
-        values, who = matrix.reshape(-1), np.tile(np.arange(size), events)
+        values, who = matrix.reshape(-1), np.tile(np.arange(size, dtype=np.int32), events)
         if (absent := np.isnan(values)).any():
-            counts = size - np.bincount(np.flatnonzero(absent) // size, minlength=events)
-            return cls(labels, values[~absent], who[~absent], counts, names is not None)
+            counts, given = (
+                size - np.bincount(np.flatnonzero(absent) // size, minlength=events),
+                np.flatnonzero(~absent),
+            )
+            return cls(labels, values.take(given), who.take(given), counts, names is not None)
         return cls(labels, values, who, np.full(events, size), names is not None)
 
     def __len__(self) -> int:
@@ -71,7 +75,7 @@ class Panel:
         starts = np.cumsum(self.counts) - self.counts
         for size in filter(None, self.sizes):
             events = np.flatnonzero(self.counts == size)
-            yield events, self.values[starts[events, None] + np.arange(size)]
+            yield events, self.values.take(starts.take(events) + np.arange(size)[:, None]).T
 
     def matrix(self) -> Floats:
         """The answers in shape (events, forecasters), with NaN for no answer."""

@@ -171,7 +171,7 @@ def ranked(
     baseline = _losses(combined[MEAN.name], outcomes, rounding)
     events = panel.event_of_answer
     answers = _losses(panel.values, outcomes[events], rounding)
-    scores = _scores(panel.names, "forecaster", panel.who, answers, [own[events] for own in baseline])
+    scores = _scores(panel.names, "forecaster", panel.who.astype(np.int64), answers, [own[events] for own in baseline])
     shown = {f"{name} (scheme)" if name in panel.names else name: values for name, values in combined.items()}
     for name, values in shown.items():
         scores += _scores([name], "scheme", np.zeros(len(panel), int), _losses(values, outcomes, rounding), baseline)

@@ -22,9 +22,7 @@ def statement(combiner: Combiner, panel: Panel) -> tuple[list[str], dict[str, An
     rounded = int(np.isin(panel.counts[panel.event_of_answer[certain]], rounding_sizes).sum()) if certain.any() else 0
     if rounded:
         ends = f"{combiner.rounding:g} or {1 - combiner.rounding:g}"
-        lines.append(
-            f"{counted(rounded, 'forecast')} of 0 or 1 read as rounded, from {ends}; --rounding 0 turns that off."
-        )
+        lines.append(f"{counted(rounded, 'forecast')} of 0 or 1 read as {ends}; --rounding 0 turns that off.")
     return lines, {
         "events": len(panel),
         "unanswered": panel.sizes.get(0, 0),
