@@ -124,7 +124,9 @@ class Relaxation:
     def refine(self, fit: Fit) -> bool:
         """Add knots where the dual solution lies between them, and say whether there were any."""
         wanted = fit.heaviest(8 if self.case.product else 60)[:, : 1 if self.case.family.name == "Blackwell" else 2]
-        knots = _merged(self.knots, wanted.mean(axis=2).ravel(), apart=0.02)
+        points = wanted.mean(axis=2).ravel()
+        # Crowded knots make steep multipliers, so only the heaviest samples may come close to one.
+        knots = _merged(_merged(self.knots, points, apart=0.02), points[:4], apart=1e-4)
         if len(knots) == len(self.knots) or len(knots) > MAX_KNOTS:
             return False
         new, self.knots = np.setdiff1d(knots, self.knots), knots

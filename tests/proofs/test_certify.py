@@ -27,7 +27,7 @@ def inverse_variances(a, b):
 
 
 def clipped(a, b):
-    return ops.clip(schemes.log_odds(0.6)(a, b), 1e-6, 1 - 1e-6)
+    return ops.clip(schemes.log_odds(0.6)(a, b), 1e-3, 1 - 1e-3)
 
 
 def refutation(scheme, game, bound):
