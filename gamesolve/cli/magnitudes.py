@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from gamesolve.cli._report import Report
 from gamesolve.cli._table import add_table_options, table_options
-from gamesolve.errors import InputError, require
-from gamesolve.files import check_writable, replacing
+from gamesolve.files import check_writable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,12 +39,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Report:
     from gamesolve import magnitudes
+    from gamesolve.cli._plot import save_figure
     from gamesolve.magnitudes.comparison import COMPARED
     from gamesolve.magnitudes.reading import realisations_beside
+    from gamesolve.plots.style import check_file
     from gamesolve.tables import write_table
 
     if arguments.plot:
-        require("matplotlib.pyplot", extra="plots")
+        check_file(arguments.plot, inputs=[arguments.output] if arguments.output else [])
     file, progress = arguments.file, False if arguments.quiet else None
     study = magnitudes.read(
         file, realisations=arguments.realisations, log_items=arguments.log, **table_options(arguments)
@@ -69,11 +70,7 @@ def run(arguments: argparse.Namespace) -> Report:
     if arguments.plot:
         from gamesolve.plots.magnitudes import plot_items
 
-        figure: Any = plot_items(study, pooled)[0].figure
-        with replacing(arguments.plot, inputs=inputs) as scratch:
-            if scratch.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
-                raise InputError(f"cannot write {arguments.plot}: its name must end in .png, .pdf or .svg")
-            figure.savefig(scratch, dpi=200)
+        save_figure(plot_items(study, pooled)[0].figure, arguments.plot, inputs=inputs)
     # With the table on standard output, anything more would spoil it.
     return Report("", report.data) if arguments.output == "-" else report
 

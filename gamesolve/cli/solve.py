@@ -23,13 +23,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Report:
+    import numpy as np
+
     from gamesolve.cli._plot import save_figure
     from gamesolve.files import check_writable
     from gamesolve.model.display import text_table
+    from gamesolve.model.regret import evaluate
     from gamesolve.plots.style import check_file
+    from gamesolve.schemes.solved import TABLE_POINTS
 
     game, other = game_from(arguments), arguments.compare and scheme_from(arguments.compare)
     inputs = [name for name in (arguments.reference, arguments.compare) if name]
+    if other:
+        # A scheme that does not fit the game should fail before the long work.
+        evaluate(other, np.full((1, game.experts), 0.5))
     if arguments.save:
         check_writable(arguments.save, inputs=inputs)
     if arguments.plot:
@@ -51,18 +58,18 @@ def run(arguments: argparse.Namespace) -> Report:
         solution.save(arguments.save, inputs=inputs)
     if arguments.plot:
         save_figure(gs.plots.plot_solution(solution, other)[0].figure, arguments.plot, inputs=inputs)
-    comparison, mixture, table = solution.compare(other), solution.adversary, solution.scheme.table()
+    comparison, mixture = solution.compare(other), solution.adversary
     text = [
         solution.headline(),
         *(f"  {name:<10} {value:.9f}  {meaning}" for name, value, meaning in solution.bounds()),
         f"\n{comparison}",
-        f"\nThe solved scheme:\n{text_table(table)}",
+        f"\nThe solved scheme:\n{solution.scheme.table()}",
         "\nThe adversary's mixture, in any order of the experts; forecasts (probabilities):",
         text_table(mixture.representatives().describe()),
     ]
     data = solution.summary() | {
         "comparison": {name: value for name, value in vars(comparison).items() if name != "worst"},
-        "scheme": table,
+        "scheme": {"points": TABLE_POINTS, "values": solution.scheme.across()},
         "adversary": {
             "weights": mixture.weights,
             "structures": [describe_structure(own) for own in mixture.structures],

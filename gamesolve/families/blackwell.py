@@ -67,31 +67,37 @@ class _TreeBoard(Board):
         for _ in range(self._family.experts - 1):
             values, splits = self._best_splits(worth, np.tile(points, len(worth) // size))
             worth, choices = values.reshape(-1, size), [splits, *choices]
-        priors, paths = self._first_splits(worth[0])
-        levels = [priors[:, None], points[paths]]
-        for splits in choices:
-            children = splits[paths].reshape(len(priors), -1)
-            levels.append(points[children])
-            paths = paths.repeat(2, axis=1) * size + children
-        settings = np.hstack(levels)
-        worst = settings[varied(settings, self._regrets(settings, table), 4, floor)]
-        settings = np.vstack([settings, self._with_other_leaves(worst)])
-        return self._family.build_any(settings[varied(settings, self._regrets(settings, table), count, floor)])
+        priors, firsts = self._first_splits(worth[0])
+        best = self._trees(priors, firsts, choices, *np.full((2, len(priors)), -1))
+        regrets = self._regrets(best, table)
+        # The scheme is likely to be weak where the worst trees have one forecast changed, too.
+        nodes = best.shape[1] - 1
+        worst = varied(best, regrets, int(np.clip(20_000 // (nodes * size), 2, 30)), floor)
+        source, node, point = np.indices((len(worst), nodes, size)).reshape(3, -1)
+        changed = self._trees(priors[worst[source]], firsts[worst[source]], choices, node, point)
+        allowed = (self._family.repair(changed) == changed).all(axis=1)
+        others, before = self._regrets(changed[allowed], table), regrets[worst[source[allowed]]]
+        settings = np.vstack([best, changed[allowed]])
+        regrets = np.concatenate([regrets, np.where(np.abs(others - before) > 1e-14, others, -np.inf)])
+        return self._family.build_any(settings[varied(settings, regrets, count, floor)])
+
+    def _trees(self, priors: Floats, firsts: Ints, choices: list[Ints], node: Ints, point: Ints) -> Floats:
+        """Settings that follow the best splits, except that each tree has `point` at `node`, unless that is −1."""
+        levels, paths = [priors[:, None]], np.zeros((len(priors), 1), dtype=np.int64)
+        for splits in [None, *choices]:
+            width = 2 * paths.shape[1]
+            children = firsts if splits is None else splits[paths].reshape(len(priors), width)
+            children = np.where(node[:, None] == np.arange(width - 2, 2 * width - 2), point[:, None], children)
+            levels.append(self._points[children])
+            paths = paths.repeat(2, axis=1) * len(self._points) + children
+        return np.hstack(levels)
 
     def _regrets(self, settings: Floats, table: Floats) -> Floats:
+        if not len(settings):
+            return np.empty(0)
         atoms = self._family.atoms(settings)
         places = np.moveaxis(np.searchsorted(self._points, atoms.forecasts), -1, 0)
         return atoms.average(table.reshape((len(self._points),) * len(places))[tuple(places)])
-
-    def _with_other_leaves(self, settings: Floats) -> Floats:
-        """The same trees with one last forecast changed. The scheme is likely to be weak at those too."""
-        size, leaves = len(self._points), 2**self._family.experts
-        changed = np.tile(settings[:, None, None], (1, leaves, size, 1))
-        for leaf in range(leaves):
-            changed[:, leaf, :, leaf - leaves] = self._points
-        changed = changed.reshape(-1, settings.shape[1])
-        kept = (changed != settings.repeat(leaves * size, axis=0)).any(axis=1)
-        return changed[np.flatnonzero(kept & (self._family.repair(changed) == changed).all(axis=1))]
 
     def _first_splits(self, worth: Floats) -> tuple[Floats, Ints]:
         """Priors, each with a split of the first forecast. The best of all is among them."""
@@ -101,13 +107,9 @@ class _TreeBoard(Board):
         parts = np.array_split(priors, len(priors) // 256 + 1)
         splits = np.vstack([self._best_splits(np.tile(worth, (len(part), 1)), part)[1] for part in parts])
         # Only a split that reaches beyond the priors is more than a mixture of simpler structures.
-        needed = np.flatnonzero(~np.isin(splits, places[on_grid]).all(axis=1))
-        found = [(priors[on_grid], places[on_grid, None].repeat(2, axis=1)), (priors[needed], splits[needed])]
-        for index in np.unique(needed[[0, -1]] if len(needed) else needed):
-            every = np.arange(len(points))
-            others = np.where((points < priors[index])[:, None], [-1, splits[index, 1]], [splits[index, 0], -1])
-            found.append((np.full(len(points), priors[index]), np.where(others < 0, every[:, None], others)))
-        return np.concatenate([own for own, _ in found]), np.vstack([own for _, own in found])
+        needed = ~np.isin(splits, places[on_grid]).all(axis=1)
+        simple = places[on_grid, None].repeat(2, axis=1)
+        return np.concatenate([priors[on_grid], priors[needed]]), np.vstack([simple, splits[needed]])
 
     def _best_splits(self, rows: Floats, means: Floats) -> tuple[Floats, Ints]:
         from gamesolve.families import kernels

@@ -32,7 +32,7 @@ class General(Calibrated):
         return "every"
 
     def effort(self, points: int, priors: int) -> float:
-        return float(1e-7 * points ** (self.experts + 1))
+        return float(1e-7 * points ** (self.experts + 1) * 30 ** (self.experts - 2))
 
     def board(self, game: Game, grid: Grid) -> Board:
         from gamesolve.families.calibration import CalibrationBoard
@@ -46,8 +46,8 @@ class General(Calibrated):
         """Solve again on ever finer grids around the forecasts in use."""
         found = [seeds]
         for step in np.geomspace(0.008, 1e-6 if thorough else 1e-4, 18 if thorough else 6):
-            used = self._used(found[-1], round((1500 if thorough else 700) ** (1 / self.experts)))
-            points = distinct(with_neighbours(used, step).clip(*self.forecasts))
+            used = self._used(found[-1], round((5000 if thorough else 2000) ** (1 / self.experts) / 3) + 2)
+            points = distinct(with_neighbours(used, step).clip(*self.forecasts), self.forecasts)
             board = self.board(scorer.game, Grid(points, points))
             try:
                 found.append(board.respond(*scorer.penalties(board.cells), 64, -scorer.game.loss.scale, deadline))
@@ -57,9 +57,7 @@ class General(Calibrated):
         return Atoms.join(found)
 
     def _used(self, atoms: Atoms, most: int) -> Floats:
-        """The forecasts of the first structure, and of as many others as fit."""
-        used = distinct(self.landmarks(atoms[:1]))
-        for index in range(1, len(atoms)):
-            if len(more := distinct(used, self.landmarks(atoms[index : index + 1]))) <= most // 2:
-                used = more
-        return used
+        """The forecasts that matter most: those of the first structure before the others, and the likeliest first."""
+        order = np.lexsort((-atoms.probabilities.ravel(), np.arange(len(atoms)).repeat(atoms.probabilities.shape[1])))
+        said = atoms.forecasts.reshape(-1, self.experts)[order[atoms.probabilities.ravel()[order] > 1e-7]].ravel()
+        return said[np.sort(np.unique(said, return_index=True)[1])][:most]

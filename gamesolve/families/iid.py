@@ -77,8 +77,8 @@ class IID(Calibrated, Parametric):
     def effort(self, points: int, priors: int) -> float:
         listing = priors * points**2 * (2e-8 + 2e-9 * self.experts * (self.experts + 1))
         cells = 0 if self.exact else comb(points + self.experts - 1, self.experts)
-        # Each cell lists every expert, so for crowds it is memory that sets the limit.
-        crowding = (points * self.experts / 2500) ** 4
+        # Memory sets the limit: for the atoms of all structures, or for the cells of a crowd.
+        crowding = (priors * points**2 * (self.experts + 1) / 8e7) ** 4 + (points * self.experts / 2500) ** 4
         return listing + crowding + 1e-6 * self.experts * min(cells, 10**30)
 
     def board(self, game: Game, grid: Grid) -> Board:

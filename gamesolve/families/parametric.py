@@ -18,6 +18,7 @@ from gamesolve.model.grid import Grid, as_range, within
 from gamesolve.model.regret import Scorer
 
 ROLES = ("prior", "forecast", "share")
+MAX_ATOMS = 40_000_000
 _BATCH_NUMBERS = 1 << 20
 
 
@@ -116,7 +117,7 @@ class Parametric(Family):
         with np.errstate(all="ignore"):
             return self.repair(settings.copy())
 
-    def _axes(self, grid: Grid) -> list[Floats]:
+    def axes(self, grid: Grid) -> list[Floats]:
         """The values that each parameter takes on a grid."""
         spans = as_range(self.prior, "prior"), as_range(self.forecasts, "forecasts")
         values = dict(
@@ -125,14 +126,16 @@ class Parametric(Family):
         return [values[role] for role in self.parameters]
 
     def _every_setting(self, grid: Grid) -> Floats:
-        axes = self._axes(grid)
+        axes = self.axes(grid)
         shape = [len(axis) for axis in axes]
-        kept = []
+        kept, most = [], MAX_ATOMS * self.experts // self.size
         for start in range(0, prod(shape), 1 << 16):
             places = np.unravel_index(np.arange(start, min(start + (1 << 16), prod(shape))), shape)
             settings = np.array([axis[place] for axis, place in zip(axes, places, strict=True)]).T
             allowed = self._allowed(settings)
             kept.append(allowed[(np.abs(allowed - settings) <= 1e-15).all(axis=1)])
+            if (most := most - len(kept[-1])) < 0:
+                raise InputError(f"{self!r} has more than {MAX_ATOMS:,} atoms on {grid}: use a coarser grid")
         if not sum(map(len, kept)):
             raise EmptyGridError(self)
         return np.vstack(kept)

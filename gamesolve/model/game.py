@@ -29,6 +29,7 @@ class Game:
         loss: str | Loss | Curve = "brier",
         benchmark: str | Benchmark = "omniscient",
     ) -> None:
+        # The default is looked up on use, since families import the model.
         family = gamesolve.Independent() if family is None else family
         if not isinstance(family, Family):
             raise InputError(f"family must be a family of structures, such as gs.Independent(), not {family!r}")

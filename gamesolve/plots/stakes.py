@@ -37,7 +37,7 @@ class _Archive:
     """For each cell, the best stake so far and the settings that gave it."""
 
     def __init__(self, scheme: Scheme, game: Game, family: Parametric, grid: Grid) -> None:
-        self._scheme, self._loss, self._family, self._axes = scheme, game.loss, family, family._axes(grid)
+        self._scheme, self._loss, self._family, self._axes = scheme, game.loss, family, family.axes(grid)
         self._edges, self._size = (grid.points[1:] + grid.points[:-1]) / 2, len(grid.points)
         self._best = np.full(self._size**2, -1.0)
         self._settings = np.zeros((self._size**2, len(self._axes)))

@@ -10,9 +10,11 @@ from numpy.typing import ArrayLike
 
 from gamesolve.arrays import Bools, Floats, Ints
 from gamesolve.model.cells import Keys, cell_keys, point_keys
+from gamesolve.model.display import text_table
 from gamesolve.schemes.formula import Number, apply_formula
 from gamesolve.schemes.smooth import SmoothScheme
 
+TABLE_POINTS = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95)
 _ZONES = 512
 _ENDS = np.minimum, np.maximum
 
@@ -85,16 +87,19 @@ class SolvedScheme:
     def __call__(self, *forecasts: ArrayLike) -> Floats:
         return apply_formula(self.formula, forecasts, self.experts)
 
-    def table(self, points: Sequence[float] = (0.05, 0.2, 0.35, 0.5, 0.65, 0.8, 0.95)) -> list[dict[str, str]]:
-        """Rows of a small table. Half of the experts say the row's forecast, and the others the column's."""
-        first = (self.experts + 1) // 2
-        corner = "x1 \\ x2" if self.experts == 2 else f"{first} say \\ {self.experts - first} say"
-        down, across = np.meshgrid(points, points, indexing="ij")
-        values = self(*[down] * first, *[across] * (self.experts - first))
-        return [
+    def across(self, points: Sequence[float] = TABLE_POINTS) -> Floats:
+        """The values where half of the experts say the row's point, and the others the column's."""
+        rows, columns = np.meshgrid(points, points, indexing="ij")
+        return self(*[rows] * ((self.experts + 1) // 2), *[columns] * (self.experts // 2))
+
+    def table(self, points: Sequence[float] = TABLE_POINTS) -> str:
+        """`across` as text."""
+        corner = "x1 \\ x2" if self.experts == 2 else f"{(self.experts + 1) // 2} say \\ {self.experts // 2} say"
+        rows = [
             {corner: f"{x:g}", **{f"{y:g}": f"{value:.3f}" for y, value in zip(points, row, strict=True)}}
-            for x, row in zip(points, values, strict=True)
+            for x, row in zip(points, self.across(points), strict=True)
         ]
+        return text_table(rows)
 
     def formula(self, *forecasts: Number) -> Number:
         start = 0.0 if self.start is None else self.start.formula(*forecasts)

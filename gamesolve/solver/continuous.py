@@ -18,6 +18,7 @@ from gamesolve.solver.arena import Arena
 from gamesolve.solver.lower_bound import Threat
 from gamesolve.solver.on_grid import GridSolver
 from gamesolve.solver.search import Search
+from gamesolve.solver.shaping import most_points
 from gamesolve.solver.smooth_fit import SmoothFit
 from gamesolve.solver.start import START_DEGREE, START_PULL, Guard, worst_on
 from gamesolve.solver.task import Outcome, Solver, Task
@@ -53,16 +54,20 @@ class ContinuousSolver(Solver):
     def run(self) -> None:
         task = self._task
         fit = Guard(task, self._grid, folded=task.mirrored).first_fit()
-        table = self._push_up(self._search(fit.scheme, -np.inf)[:8], SolvedScheme(task.game.experts, fit.scheme), 0)
+        if task.shapes:
+            # Only a table can be held to a shape, but it is better for starting from a good smooth scheme.
+            fit.exchange(self._search, task.tol / 4, 20, lambda _: None)
+        worst = self._search(fit.scheme, -np.inf)[:8]
+        self._push_up(worst, fit.scheme, 0)
         gaps = [np.inf, np.inf]
         for stage in range(_STAGES):
-            worst = self._offer(table)[:40] if task.shapes else self._press_down(fit, stage)
+            if not task.shapes:
+                worst = self._press_down(fit, stage)
             if self._gap > task.tol:
-                start = table if task.shapes else SolvedScheme(task.game.experts, fit.scheme)
-                table = self._push_up(worst, start, stage + 1)
-            # Where smooth schemes have stopped gaining, one that is corrected on the grid may do better.
-            if self._gap > max(task.tol, gaps[-1] / 2):
-                self._offer(table)
+                table = self._push_up(worst, fit.scheme, stage + 1)
+                # Where smooth schemes have stopped gaining, one that is corrected on the grid may do better.
+                if task.shapes or self._gap > max(task.tol, gaps[-1] / 2):
+                    worst = self._offer(table)[:40]
             if self._gap <= task.tol or self._gap > 0.85 * gaps[-2]:
                 break
             gaps.append(self._gap)
@@ -121,26 +126,27 @@ class ContinuousSolver(Solver):
         self._note()
         return atoms
 
-    def _push_up(self, worst: Atoms, start: SolvedScheme, stage: int) -> SolvedScheme:
+    def _push_up(self, worst: Atoms, smooth: SmoothScheme, stage: int) -> SolvedScheme:
         """Solve a grid that holds the worst structures, and then ever finer grids around the mixture."""
-        base = self._base_grid(stage)
-        self._grid = self._around(worst, base, room=len(base.points) // 2 + 4)
+        base, start = self._base_grid(stage), SolvedScheme(smooth.experts, smooth)
+        own = self._around(worst, room=len(base.points) // 2 + 4)
+        self._grid = self._grid_of(distinct(own.points, base.points), distinct(own.priors, base.priors))
         table = self._solve(self._grid, start).scheme
         step, gainless = 0.5 / len(base.points), 0
-        while gainless < 3 and step > 1e-6 and not self._task.shapes:
+        while gainless < 3 and step > 1e-6:
             assert self._threat is not None
             before, heaviest = self._lower, np.argsort(-self._threat.weights, kind="stable")
-            used = self._around(self._threat.atoms[heaviest], None, room=len(base.points) // 2 + 2)
+            used = self._around(self._threat.atoms[heaviest], room=len(base.points) // 2 + 2)
             with suppress(EmptyGridError):
                 self._solve(self._grid_of(*(with_neighbours(own, step) for own in (used.points, used.priors))), start)
-            gained = self._lower - before > self._precision / 10
+            gained = self._lower - before > max(self._precision / 10, self._task.tol / 1000)
             step, gainless = (step / 1.3, 0) if gained else (step / 3, gainless + 1)
         return table
 
     def _solve(self, grid: Grid, start: SolvedScheme) -> Outcome:
-        solver = GridSolver(
-            replace(self._task, tol=self._precision), grid, lambda lower, _: self._note(lower=lower), start
-        )
+        # Mostly the lower bound is wanted, and that settles long before the grid's upper bound does.
+        task = replace(self._task, tol=self._precision, most_rounds=200 if self._task.shapes else 25)
+        solver = GridSolver(task, grid, lambda lower, _: self._note(lower=lower), start)
         try:
             solver.run()
         finally:
@@ -160,20 +166,19 @@ class ContinuousSolver(Solver):
             watch.record(*bounds)
 
     def _base_grid(self, stage: int) -> Grid:
-        points = min(sizes.affordable(self._family, 0.01 * 2**stage), round(20 * 1.4**stage))
+        experts, points = (
+            self._task.game.experts,
+            min(sizes.affordable(self._family, 0.01 * 2**stage), round(20 * 1.4**stage)),
+        )
         if self._task.shapes:
-            points = min(points, round(8000 ** (1 / self._task.game.experts)))
+            # The worst structures add half as many points again.
+            points = min(points, most_points(experts) * 2 // 3 - 8)
         return sizes.covering(self._family, max(points, 3))
 
-    def _around(self, atoms: Atoms, base: Grid | None, *, room: int) -> Grid:
-        """The base grid, and up to `room` more points and priors for the structures, which come in order of need."""
+    def _around(self, atoms: Atoms, *, room: int) -> Grid:
+        """Up to `room` points and priors for the structures, which come in order of need."""
         points = [self._family.landmarks(atoms[index : index + 1]) for index in range(min(len(atoms), 60))]
-        own = self._few(np.concatenate(points), room), self._few(atoms.priors.clip(0, 1), room)
-        return (
-            self._grid_of(*own)
-            if base is None
-            else self._grid_of(distinct(own[0], base.points), distinct(own[1], base.priors))
-        )
+        return self._grid_of(self._few(np.concatenate(points), room), self._few(atoms.priors.clip(0, 1), room))
 
     def _few(self, values: Floats, room: int) -> Floats:
         """The first values that differ from those before them."""

@@ -14,9 +14,9 @@ from gamesolve.solver.lower_bound import Threat, best_threat, bounds_alone, plai
 from gamesolve.solver.master import Ladders, Reply, reply
 from gamesolve.solver.pool import Pool
 from gamesolve.solver.shaping import Inequalities
+from gamesolve.solver.task import Task
 
 _PATIENCE = 15
-_MOST_ROUNDS = 2000
 _SHAPE_ERROR = 1e-11
 
 
@@ -58,32 +58,27 @@ class GridGame:
 
     def misfit(self, values: Floats) -> float:
         """How far a scheme is from having the shape, roughly."""
-        return float(
-            self._shape.excess(values, np.zeros(self._shape.on_extras.shape[1]))[~self._binding].max(initial=0)
-        )
+        excess = self._shape.excess(values, np.zeros(self._shape.on_extras.shape[1]))
+        return float(excess[~self._binding].max(initial=0))
 
-    def play(
-        self, start: Floats, upper: float, tol: float, each_round: Callable[[float, float], None], deadline: float
-    ) -> None:
-        """Play from a scheme whose worst regret is `upper`, until the bounds are within `tol` or stop closing."""
-        self.best = (
-            np.inf if self._binding.any() or self.misfit(start) > _SHAPE_ERROR else self.revised(upper, start),
-            start,
-        )
+    def play(self, start: Floats, upper: float, task: Task, each_round: Callable[[float, float], None]) -> None:
+        """Play from a scheme whose worst regret is `upper`, until the bounds meet the task or stop closing."""
+        tol, deadline = task.tol, task.watch.deadline
+        in_shape = not self._binding.any() and self.misfit(start) <= _SHAPE_ERROR
+        self.best = self.revised(upper, start) if in_shape else np.inf, start
         self._binding |= self._shape.on_values @ start > self._shape.limits + _SHAPE_ERROR
         self._pool.focus(start)
         ladders = Ladders(start, start, np.full(len(start), 1e-3), radius=2e-3)
         urgency, narrowest, waited = 1e5, np.inf, 0
-        for _ in range(_MOST_ROUNDS):
+        for _ in range(task.most_rounds):
             if self.upper - self.threat.bound <= tol or waited == _PATIENCE:
                 return
             answer = self._reply(ladders, tol, urgency, deadline)
             ladders = ladders.moved_to(answer.values, finest=0.1 * (tol / self._loss.scale) ** 0.5)
             if self.upper - self.threat.bound > tol:
                 reached = self._pool.update(answer.values, answer.weights)
-                worst, _ = self.audit(
-                    answer.values, int(np.clip(2 * np.sum(answer.weights > 0), 200, 5000)), deadline, reached
-                )
+                count = int(np.clip(2 * np.count_nonzero(answer.weights), 200, 5000))
+                worst, _ = self.audit(answer.values, count, deadline, floor=reached)
                 if worst < self.upper:
                     self.best = worst, answer.values
                 # More rows cannot close this much. The pull of the start blurs the duals, or the ladders are too short.

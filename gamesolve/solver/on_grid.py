@@ -118,7 +118,7 @@ class GridSolver(Solver):
         if (start := self._nearer_the_shape(self._start)) is not self._start:
             self._start_upper = np.inf
             self._audit(start)
-        self._play.play(start(*self._arena.cells.T), self._start_upper, task.tol, self._each_round, task.watch.deadline)
+        self._play.play(start(*self._arena.cells.T), self._start_upper, task, self._each_round)
 
     def _scheme(self, values: Floats) -> SolvedScheme:
         """A shape holds between cells only if the values themselves are interpolated, with no smooth start."""

@@ -1,5 +1,6 @@
 """Shapes as linear inequalities on an arena's cells."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
@@ -53,12 +54,15 @@ def shaped_arena(game: Game, grid: Grid, *, folded: bool) -> tuple[Arena, Lattic
     return Arena(game, grid, folded=folded, extra_cells=lattice.forecasts), lattice
 
 
+def most_points(experts: int) -> int:
+    """The most points whose lattice keeps to the limit of cells."""
+    return bisect_right(range(1, MAX_CELLS), MAX_CELLS, key=lambda size: comb(size + experts - 1, experts))
+
+
 def _lattice_of(points: Floats, experts: int) -> Lattice:
-    if comb(len(points) + experts - 1, experts) > MAX_CELLS:
-        most = max(size for size in range(1, len(points)) if comb(size + experts - 1, experts) <= MAX_CELLS)
-        raise InputError(
-            f"a shape ties all cells together, and takes {MAX_CELLS:,} at most: use grid={most - 1} or less"
-        )
+    if len(points) > (most := most_points(experts)):
+        advice = f"use grid={most - 1} or less" if most > 2 else "use fewer experts"
+        raise InputError(f"a shape ties all cells together, and takes {MAX_CELLS:,} at most: {advice}")
     return Lattice(points, np.array(list(combinations_with_replacement(points.tolist(), experts))))
 
 

@@ -28,7 +28,7 @@ from gamesolve.schemes.stored import Experts, Probability, SchemeRecord
 from gamesolve.solver.solution import Solution, Status
 from gamesolve.solver.watch import Round
 
-KIND, VERSION = "gamesolve solution", 1
+KIND, VERSION = "gamesolve-solution", 1
 MAX_BYTES = 200_000_000
 _BUILT_IN = {family.__name__: family for family in (Independent, Blackwell, IID, General, UnknownStates)}
 

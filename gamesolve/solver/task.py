@@ -23,6 +23,7 @@ class Task:
     shapes: tuple[Shape, ...]
     reference: Scheme
     watch: Watch
+    most_rounds: int = 2000
 
     @cached_property
     def goal(self) -> Goal:

@@ -2,14 +2,6 @@ import numpy as np
 import pytest
 
 
-@pytest.fixture(autouse=True, scope="session")
-def cache(tmp_path_factory):
-    """Keep the tests out of the user's cache."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GAMESOLVE_CACHE", str(folder := tmp_path_factory.mktemp("cache")))
-        yield folder
-
-
 @pytest.fixture
 def table(tmp_path):
     """Save text as a file, and return its path."""
