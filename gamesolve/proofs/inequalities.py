@@ -177,12 +177,17 @@ class Case:
 def _penalties(loss: str, forecast: Number) -> tuple[Number, Number]:
     if loss == "log":
         return -np.log(1 - forecast), -np.log(forecast)
-    length = np.hypot(forecast, 1 - forecast)
+    length = _length(forecast)
     return 1 - (1 - forecast) / length, 1 - forecast / length
 
 
+def _length(p: Number) -> Number:
+    """√(p² + (1 − p)²), in a form that intervals keep away from 0."""
+    return np.sqrt(0.5 + 2 * (p - 0.5) ** 2)
+
+
 def _entropy(loss: str, p: Number) -> Number:
-    return -p.graph.apply("xlogx", p) - p.graph.apply("xlogx", 1 - p) if loss == "log" else 1 - np.hypot(p, 1 - p)
+    return -p.graph.apply("xlogx", p) - p.graph.apply("xlogx", 1 - p) if loss == "log" else 1 - _length(p)
 
 
 def check_provable(game: StatedGame) -> None:
