@@ -168,14 +168,10 @@ def _search(
 @inlined
 def _blame(parent: Floats, half: Floats, box: Floats, axis: int, gain: float) -> None:
     """Split again soon along an axis that cut the error. This affects speed alone."""
-    own = parent[axis, 2] / 4
-    own = min(gain / 2, 1.0) if gain / 2 > own else own
-    others = 1e-9
-    for k in range(AXES):
-        others += parent[k, 2] if k != axis and box[k, 0] < box[k, 1] else 0.0
+    gain = min(gain, 3.0) if gain > 0 else 0.0
     for k in range(AXES):
         half[k, 0], half[k, 1] = box[k, 0], box[k, 1]
-        half[k, 2] = own if k == axis else max(parent[k, 2] * (1 - min(own, 0.7)) / others, 0.01)
+        half[k, 2] = max(gain / 3, 0.02) if k == axis else min(parent[k, 2] * (1.2 + gain), 1.0)
 
 
 @kernel
