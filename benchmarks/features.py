@@ -1,6 +1,6 @@
 """Every public feature through the API and the command line, on a small input, a usual one and one ten times larger.
 
-Each measurement has a process of its own. API times leave out imports and loading compiled code; commands' include them.
+Each measurement has a process of its own. Only the commands' times include imports and loading compiled code.
 """
 
 import sys

@@ -68,9 +68,7 @@ def whole_processes():
     with tempfile.TemporaryDirectory() as cache:
         cold, warm = (process(20, env=os.environ | {"NUMBA_CACHE_DIR": cache}).seconds for _ in range(2))
     print(f"The first call compiles for {seconds(cold - warm)}.", end=" ")
-    print(
-        f"Peak memory is {process(400).megabytes:.0f} MB at grid 400, and {process(1000).megabytes:.0f} MB at grid 1000."
-    )
+    print("Peak memory is", ", and ".join(f"{process(n).megabytes:.0f} MB at grid {n}" for n in (400, 1000)))
 
 
 if __name__ == "__main__":

@@ -44,7 +44,8 @@ def _bayesian(loss: Loss, atoms: Atoms) -> Floats:
 def _best_expert(loss: Loss, atoms: Atoms) -> Floats:
     experts = np.moveaxis(atoms.forecasts, -1, 0)
     losses = np.array([atoms.average(loss.expected(atoms.posteriors, own)) for own in experts])
-    return np.where(atoms.unordered, losses.mean(axis=0), losses.min(axis=0))
+    least: Floats = np.where(atoms.unordered, losses.mean(axis=0), losses.min(axis=0))
+    return least
 
 
 def _first_expert(loss: Loss, truth: Floats, first: Floats) -> Floats:

@@ -87,8 +87,8 @@ class Family(ABC):
     def order(self) -> Literal["any", "every", "random", "fixed"]:
         """What other orders of the experts a listed structure stands for.
 
-        "any": all, as the adversary likes. "every": the same, and they are listed too, though the first expert counts as
-        the best. "random": all, left to chance. "fixed": none.
+        "any": all, as the adversary likes. "random": all, left to chance. "fixed": none.
+        "every": all, and they are listed too, though the first expert counts as the best.
         """
         return "any"
 

@@ -77,7 +77,8 @@ def to_angle(probability: Floats) -> Floats:
 
 
 def from_angle(angle: Floats) -> Floats:
-    return (1 - np.cos(np.pi * angle)) / 2
+    probability: Floats = (1 - np.cos(np.pi * angle)) / 2
+    return probability
 
 
 def arc(span: Range, count: int) -> Floats:

@@ -33,6 +33,7 @@ class Structure:
     probabilities: Floats
     posteriors: Floats
     unordered: bool
+    given_joint: Floats | None = None
 
     def __init__(self, joint: ArrayLike, reports: Sequence[ArrayLike] | None = None) -> None:
         table = _checked_joint(joint)
@@ -41,7 +42,7 @@ class Structure:
         said = _own_posteriors(table) if reports is None else _checked_reports(reports, total.shape)
         forecasts = np.column_stack([own[signal] for own, signal in zip(said, signals, strict=True)])
         self._fill(forecasts, total[signals], table[1][signals] / total[signals], unordered=False)
-        self.__dict__["joint"] = frozen(table)
+        self.__dict__["given_joint"] = frozen(table)
 
     @classmethod
     def from_atoms(
@@ -106,6 +107,8 @@ class Structure:
     @cached_property
     def joint(self) -> Floats:
         """P(outcome, signal 1, ..., signal n), of shape (2, s1, ..., sn)."""
+        if self.given_joint is not None:
+            return self.given_joint
         listed = self.ordered()
         signals = []
         for own in listed.forecasts.T:

@@ -56,7 +56,8 @@ class GridTable:
         return interpolated
 
     def _zone(self, interval: Ints) -> Ints:
-        return interval.clip(0, None) * _ZONES // len(self.points)
+        zone: Ints = interval.clip(0, None) * _ZONES // len(self.points)
+        return zone
 
     @cached_property
     def _near_a_cell(self) -> Bools:

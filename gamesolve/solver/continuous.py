@@ -152,14 +152,14 @@ class ContinuousSolver(Solver):
         finally:
             outcome = solver.outcome()
             self._first = self._first or outcome
-            if outcome is not None and outcome.threat.bound > self._lower:
+            if outcome is not None and outcome.threat.beats(self._threat, task.tol / 10):
                 self._threat = outcome.threat
         assert outcome is not None
         return outcome
 
     def _note(self, _: float = 0, *, lower: float = -np.inf) -> None:
         watch, upper = self._task.watch, self._estimate if self._best is None else self._best[0]
-        bounds = max(self._lower, lower), upper
+        bounds = lower if self._threat is None else self._lower, upper
         if watch.history and watch.history[-1] == bounds:
             watch.tick()
         else:
@@ -182,10 +182,14 @@ class ContinuousSolver(Solver):
 
     def _few(self, values: Floats, room: int) -> Floats:
         """The first values that differ from those before them."""
+        # A search ends a hair away from a certain forecast.
+        values = np.where(np.minimum(values, 1 - values) < 1e-5, values.round(), values)
         values = np.minimum(values, 1 - values) if self._task.mirrored else values
         values = values[np.sort(np.unique(np.round(to_angle(values), 7), return_index=True)[1])]
         return values[: (room + 1) // 2 if self._task.mirrored else room]
 
     def _grid_of(self, points: Floats, priors: Floats) -> Grid:
         arrange = with_mirror if self._task.mirrored else distinct
-        return Grid(arrange(points), arrange(priors))
+        # Mirror images meet at 1/2, and an expert who knows nothing forecasts the prior.
+        points = distinct(points, [0.5])
+        return Grid(arrange(points), arrange(distinct(priors, points)))

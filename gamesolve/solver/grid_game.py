@@ -108,9 +108,10 @@ class GridGame:
                 broken = abs(self._shape.on_values) @ (broken @ abs(self._shape.on_values)) > 0
             self._binding |= broken
         if (mixture := self._pool.mixture(rows, answer.weights)) is not None:
-            self._consider(best_threat(self._loss, *mixture, shape, answer.prices, answer.extras, slack=tol / 100))
+            threat = best_threat(self._loss, *mixture, shape, answer.prices, answer.extras, slack=tol / 100)
+            self._consider(threat, tol / 100)
         return answer
 
-    def _consider(self, threat: Threat) -> None:
-        if threat.bound > self.threat.bound:
+    def _consider(self, threat: Threat, slack: float = 0.0) -> None:
+        if threat.beats(self.threat, slack):
             self.threat = threat

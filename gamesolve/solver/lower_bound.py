@@ -22,6 +22,13 @@ class Threat:
     atoms: Atoms
     weights: Floats
 
+    def beats(self, other: "Threat | None", slack: float) -> bool:
+        """A gain within `slack` is not worth a mixture that is harder to read."""
+        if other is None:
+            return True
+        simpler = np.count_nonzero(self.atoms.probabilities) <= np.count_nonzero(other.atoms.probabilities)
+        return self.bound > other.bound + (0 if simpler else slack)
+
     def unfolded(self) -> "Threat":
         """The even mixture of these structures and their mirror images."""
         return Threat(self.bound, Atoms.join([self.atoms, self.atoms.mirrored()]), np.tile(self.weights / 2, 2))

@@ -35,13 +35,14 @@ class _Terms:
     def __init__(self, scheme: SmoothScheme, loss: Loss, forecasts: Floats, weights: Floats, truth: Floats) -> None:
         self.design, _ = scheme.basis(forecasts)
         self._loss, self._weights, self._truth = loss, weights, truth
-        self._fixed = obeying_certainty(np.nan, list(forecasts.T))
+        self._fixed: Floats = obeying_certainty(np.nan, list(forecasts.T))
         self._free: Bools = np.isnan(self._fixed)
 
     def at(self, coefficients: Floats) -> tuple[Floats, Floats, Floats]:
         """Each term, its slope in the logit, and its curvature where that is positive."""
         logits = (self.design @ coefficients).clip(-LOGIT_LIMIT, LOGIT_LIMIT) + np.array([[-_STEP], [0], [_STEP]])
-        fails, happens = self._loss.finite_penalties(np.where(self._free, sigmoid(logits), self._fixed))
+        values: Floats = sigmoid(logits)
+        fails, happens = self._loss.finite_penalties(np.where(self._free, values, self._fixed))
         before, here, after = self._weights * (fails + self._truth * (happens - fails))
         return here, (after - before) / (2 * _STEP), np.maximum(after + before - 2 * here, 0) / _STEP**2
 

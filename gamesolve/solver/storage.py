@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from math import prod
 from typing import Annotated, NoReturn
 
 import msgspec
 import numpy as np
 from msgspec import Meta
 
-from gamesolve.arrays import as_floats
+from gamesolve.arrays import as_floats, frozen
 from gamesolve.errors import InputError
 from gamesolve.families.blackwell import Blackwell
 from gamesolve.families.finite import Finite
@@ -33,16 +34,22 @@ MAX_BYTES = 200_000_000
 _BUILT_IN = {family.__name__: family for family in (Independent, Blackwell, IID, General, UnknownStates)}
 
 
-class _StructureRecord(msgspec.Struct):
+class _StructureRecord(msgspec.Struct, omit_defaults=True):
     forecasts: list[list[Probability]]
     probabilities: list[Probability]
     posteriors: list[Probability]
     unordered: bool
+    signals: list[Annotated[int, Meta(ge=1)]] | None = None
+    joint: list[Probability] | None = None
 
     @classmethod
     def of(cls, own: Structure) -> "_StructureRecord":
-        chances, truth = own.probabilities.clip(0, 1), own.posteriors.clip(0, 1)
-        return cls(own.forecasts.tolist(), chances.tolist(), truth.tolist(), own.unordered)
+        atoms = Structure.from_atoms(own.forecasts, own.probabilities, own.posteriors, unordered=own.unordered)
+        chances, truth = atoms.probabilities.clip(0, 1), atoms.posteriors.clip(0, 1)
+        record = cls(atoms.forecasts.tolist(), chances.tolist(), truth.tolist(), own.unordered)
+        if own.given_joint is not None:
+            record.signals, record.joint = list(own.joint.shape[1:]), own.joint.ravel().tolist()
+        return record
 
     def build(self, experts: int) -> Structure:
         forecasts, chances = as_floats(self.forecasts, "a structure's forecasts"), np.array(self.probabilities)
@@ -50,7 +57,12 @@ class _StructureRecord(msgspec.Struct):
             raise InputError(f"each atom of a structure needs {experts} forecasts, a probability and a posterior")
         if abs(chances.sum() - 1) > 1e-8:
             raise InputError("a structure's probabilities do not sum to 1")
-        return Structure.from_atoms(forecasts, chances, np.array(self.posteriors), unordered=self.unordered)
+        structure = Structure.from_atoms(forecasts, chances, np.array(self.posteriors), unordered=self.unordered)
+        if self.joint is not None:
+            if self.signals is None or len(self.signals) != experts or 2 * prod(self.signals) != len(self.joint):
+                raise InputError("a structure's joint does not fit its numbers of signals")
+            structure.__dict__["given_joint"] = frozen(np.reshape(self.joint, (2, *self.signals)))
+        return structure
 
 
 class _FamilyRecord(msgspec.Struct, omit_defaults=True):
