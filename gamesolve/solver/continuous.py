@@ -132,15 +132,15 @@ class ContinuousSolver(Solver):
         own = self._around(worst, room=len(base.points) // 2 + 4)
         self._grid = self._grid_of(distinct(own.points, base.points), distinct(own.priors, base.priors))
         table = self._solve(self._grid, start).scheme
-        step, gainless = 0.5 / len(base.points), 0
-        while gainless < 3 and step > 1e-6:
+        step, worthwhile = 0.5 / len(base.points), max(self._precision / 10, self._task.tol / 1000)
+        # Near its maximum, the lower bound changes with the square of the step.
+        while step**2 * self._task.game.loss.scale > worthwhile / 4:
             assert self._threat is not None
             before, heaviest = self._lower, np.argsort(-self._threat.weights, kind="stable")
             used = self._around(self._threat.atoms[heaviest], room=len(base.points) // 2 + 2)
             with suppress(EmptyGridError):
                 self._solve(self._grid_of(*(with_neighbours(own, step) for own in (used.points, used.priors))), start)
-            gained = self._lower - before > max(self._precision / 10, self._task.tol / 1000)
-            step, gainless = (step / 1.3, 0) if gained else (step / 3, gainless + 1)
+            step /= 1.3 if self._lower - before > worthwhile else 3
         return table
 
     def _solve(self, grid: Grid, start: SolvedScheme) -> Outcome:
@@ -182,8 +182,6 @@ class ContinuousSolver(Solver):
 
     def _few(self, values: Floats, room: int) -> Floats:
         """The first values that differ from those before them."""
-        # A search ends a hair away from a certain forecast.
-        values = np.where(np.minimum(values, 1 - values) < 1e-5, values.round(), values)
         values = np.minimum(values, 1 - values) if self._task.mirrored else values
         values = values[np.sort(np.unique(np.round(to_angle(values), 7), return_index=True)[1])]
         return values[: (room + 1) // 2 if self._task.mirrored else room]
@@ -192,4 +190,6 @@ class ContinuousSolver(Solver):
         arrange = with_mirror if self._task.mirrored else distinct
         # Mirror images meet at 1/2, and an expert who knows nothing forecasts the prior.
         points = distinct(points, [0.5])
+        # Searches end a hair away from a certain forecast, which would only clutter the mixture.
+        points = np.where(np.minimum(points, 1 - points) < 1e-5, points.round(), points)
         return Grid(arrange(points), arrange(distinct(priors, points)))
