@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> Report:
     comparison, mixture = solution.compare(other), solution.adversary
     text = [
         solution.headline(),
-        *(f"  {name:<10} {value:.9f}  {meaning}" for name, value, meaning in solution.bounds()),
+        *(f"  {name:<10} {value:z.9f}  {meaning}" for name, value, meaning in solution.bounds()),
         f"\n{comparison}",
         f"\nThe solved scheme:\n{solution.scheme.table()}",
         "\nThe adversary's mixture, in any order of the experts; forecasts (probabilities):",

@@ -48,14 +48,18 @@ def _best_expert(loss: Loss, atoms: Atoms) -> Floats:
     return least
 
 
+def _all_knowing(loss: Loss, truth: Floats, _first: Floats) -> Floats:
+    return loss.entropy(truth)
+
+
 def _first_expert(loss: Loss, truth: Floats, first: Floats) -> Floats:
     fails, happens = loss.finite_penalties(first)
     expected: Floats = fails + truth * (happens - fails)
     return expected
 
 
-OMNISCIENT = Benchmark("omniscient", _omniscient, lambda loss, truth, _: loss.entropy(truth))
-BAYESIAN = Benchmark("bayesian", _bayesian, OMNISCIENT.atom_loss, linear=False)
+OMNISCIENT = Benchmark("omniscient", _omniscient, _all_knowing)
+BAYESIAN = Benchmark("bayesian", _bayesian, _all_knowing, linear=False)
 BEST_EXPERT = Benchmark("best-expert", _best_expert, _first_expert, anonymous=False)
 BENCHMARKS = {benchmark.name: benchmark for benchmark in (OMNISCIENT, BAYESIAN, BEST_EXPERT)}
 

@@ -95,13 +95,25 @@ def _log_slope(p: Floats) -> Floats:
         return np.log1p(-p) - np.log(p)
 
 
-def _length(p: Floats) -> Floats:
-    return np.sqrt(p * p + (1 - p) * (1 - p))
+def _brier_entropy(p: Floats) -> Floats:
+    return p * (1 - p)
 
 
-BRIER = Loss(lambda p: p * (1 - p), lambda p: 1 - 2 * p, "brier")
+def _brier_slope(p: Floats) -> Floats:
+    return 1 - 2 * p
+
+
+def _spherical_entropy(p: Floats) -> Floats:
+    return 1 - np.sqrt(p * p + (1 - p) * (1 - p))
+
+
+def _spherical_slope(p: Floats) -> Floats:
+    return (1 - 2 * p) / (1 - _spherical_entropy(p))
+
+
+BRIER = Loss(_brier_entropy, _brier_slope, "brier")
 LOG = Loss(_log_entropy, _log_slope, "log")
-SPHERICAL = Loss(lambda p: 1 - _length(p), lambda p: (1 - 2 * p) / _length(p), "spherical")
+SPHERICAL = Loss(_spherical_entropy, _spherical_slope, "spherical")
 LOSSES = {loss.name: loss for loss in (BRIER, LOG, SPHERICAL)}
 
 

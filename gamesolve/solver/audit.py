@@ -26,10 +26,10 @@ class WorstCase:
     method: str
 
     def __repr__(self) -> str:
-        return f"Worst regret {self.regret:.9f} ({self.method}); forecasts (probabilities):\n{self.structure}"
+        return f"Worst regret {self.regret:z.9f} ({self.method}); forecasts (probabilities):\n{self.structure}"
 
     def _repr_html_(self) -> str:
-        return html_table([{f"worst regret ({self.method})": f"{self.regret:.9f}", **self.structure.describe()}])
+        return html_table([{f"worst regret ({self.method})": f"{self.regret:z.9f}", **self.structure.describe()}])
 
 
 def worst_case(

@@ -37,7 +37,7 @@ class Comparison:
         place = "at (" + ", ".join(f"{x:.3g}" for x in self.where[:6]) + (", ...)" if len(self.where) > 6 else ")")
         sides = ("solved", self.solved_regret, self.solved_there), (self.name, self.other_regret, self.other_there)
         heading = f"worst regret ({self.worst.method})"
-        return [{"scheme": name, heading: f"{regret:.9f}", place: f"{there:.4f}"} for name, regret, there in sides]
+        return [{"scheme": name, heading: f"{regret:z.9f}", place: f"{there:.4f}"} for name, regret, there in sides]
 
     def _differences(self) -> str:
         return f"They differ by {self.mean_difference:.4f} on average, and by {self.largest_difference:.4f} at most."

@@ -85,7 +85,8 @@ class GridGame:
                 if (enough := reached - max(0.6 * tol, worst - reached)) > self.threat.bound:
                     self._reply(ladders, tol, np.inf, deadline)
                 if enough > self.threat.bound:
-                    urgency, ladders = min(2 * urgency, 1e8), replace(ladders, radius=min(4 * ladders.radius, 1.0))
+                    urgency = min(urgency * (2 if ladders.radius < 1 else 16), 1e13)
+                    ladders = replace(ladders, radius=min(4 * ladders.radius, 1.0))
                     gap = worst - self.threat.bound
                     narrowest, waited = (gap, 0) if gap < 0.95 * narrowest else (narrowest, waited + 1)
             each_round(self.threat.bound, self.upper)

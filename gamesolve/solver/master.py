@@ -14,6 +14,7 @@ from scipy import sparse
 
 from gamesolve.arrays import Floats
 from gamesolve.lp import compile_problem
+from gamesolve.model.atoms import posterior
 from gamesolve.model.grid import from_angle, to_angle
 from gamesolve.model.loss import Loss
 from gamesolve.solver.arena import Rows
@@ -71,6 +72,11 @@ def reply(
     start = ladders.start
     cells = np.union1d(rows.fails.indices, shape.on_values.indices)
     rungs = _rungs(start[cells], ladders.centre[cells], ladders.step[cells], ladders.radius, to_the_ends=len(shape) > 0)
+    # Where a cell's rows agree on the truth, a rung there ends the search at once.
+    happens = rows.happens.sum(axis=0)[cells]
+    truth = posterior(happens, happens + rows.fails.sum(axis=0)[cells])
+    ends = 1 if len(shape) else 0
+    rungs = np.sort(np.column_stack([rungs, truth.clip(rungs[:, ends], rungs[:, -1 - ends])]), axis=1)
     # A cell that only the shape ties in has no loss to follow, so it needs few segments.
     plain = ~np.isin(cells, rows.fails.indices)
     rungs[plain] = np.where(rungs[plain] % 1 == 0, rungs[plain], start[cells[plain], None])

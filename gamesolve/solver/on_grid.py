@@ -17,9 +17,8 @@ from gamesolve.schemes.solved import GridTable, SolvedScheme, correction_between
 from gamesolve.solver import sizes
 from gamesolve.solver.arena import Arena
 from gamesolve.solver.grid_game import GridGame
-from gamesolve.solver.lower_bound import plain_threat
 from gamesolve.solver.shaping import inequalities_of, shaped_arena
-from gamesolve.solver.start import Guard, worst_on
+from gamesolve.solver.start import Guard
 from gamesolve.solver.task import Outcome, Solver, Task
 
 
@@ -90,14 +89,11 @@ class GridSolver(Solver):
         game = self._task.game
         if sizes.effort(game.family, self._grid) > 0.3:
             with suppress(EmptyGridError):
-                part = Arena(
-                    game,
-                    sizes.thinned(game.family, self._grid, sizes.affordable(game.family, 0.01)),
-                    folded=self._folded,
-                )
-                worst = part.rows(worst_on(part, scheme, -10 * game.loss.scale)[:1])
-                self._start = SolvedScheme(game.experts, scheme)
-                self._play.threat = plain_threat(game.loss, worst, np.ones(1), slack=0.0)
+                part = sizes.thinned(game.family, self._grid, sizes.affordable(game.family, 0.01))
+                play = GridGame(arena := Arena(game, part, folded=self._folded))
+                play.audit(scheme(*arena.cells.T), 60, np.inf)
+                play.try_alone()
+                self._play.threat, self._start = play.threat, SolvedScheme(game.experts, scheme)
 
     def _nearer_the_shape(self, start: SolvedScheme) -> SolvedScheme:
         """A start that is far from the shape gives way to the solution of a coarser grid."""

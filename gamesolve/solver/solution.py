@@ -120,11 +120,12 @@ class Solution:
         return {"game": repr(self.game), "converged": self.converged, "status": self.status, **known}
 
     def __repr__(self) -> str:
-        lines = [f"  {name:<10} {value:.9f}  {text}" for name, value, text in self.bounds(search=False)]
+        lines = [f"  {name:<10} {value:z.9f}  {text}" for name, value, text in self.bounds(search=False)]
         return "\n".join([f"Solution of {self.headline()}", *lines])
 
     def _repr_html_(self) -> str:
         rows = [
-            {"bound": name, "value": f"{value:.9f}", "meaning": text} for name, value, text in self.bounds(search=False)
+            {"bound": name, "value": f"{value:z.9f}", "meaning": text}
+            for name, value, text in self.bounds(search=False)
         ]
         return html_table(rows, caption=self.headline())

@@ -177,3 +177,10 @@ def test_the_value_rises_with_the_crowd():
     solutions = [gs.solve(gs.IID(experts), grid=10) for experts in (2, 10, 100)]
     assert all(solution.converged for solution in solutions)
     assert solutions[0].lower < solutions[1].lower < solutions[2].lower < 0.25
+
+
+def test_structures_that_share_no_cell_cost_nothing():
+    joints = np.random.default_rng(0).dirichlet(np.ones(18), 300).reshape(-1, 2, 3, 3)
+    solution = gs.solve(gs.Game(gs.Finite(joints), "log"), tol=1e-8)
+    assert solution.converged
+    assert solution.upper < 1e-8
