@@ -1,4 +1,7 @@
-"""Prove the records again, and store them beside this file: `python certificates/make.py [NAME ...]`."""
+"""Prove the records again, and store them beside this file: `python certificates/make.py [NAME ...]`.
+
+`record-independent` runs only when named: at its margin of 6e-11 the search for multipliers may not finish.
+"""
 
 import sys
 import time
@@ -33,7 +36,7 @@ def solved(game):
 
 
 def main(names):
-    for name in names or CLAIMS:
+    for name in names or [name for name in CLAIMS if name != "record-independent"]:
         scheme, game, bound = CLAIMS[name]
         solution, path = solved(game), Path(__file__).with_name(f"{name}.json")
         checkpoint, start = path.with_suffix(".partial"), time.process_time()
