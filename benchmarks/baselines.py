@@ -43,10 +43,10 @@ def full_lp(steps=20, tangents=101):
     return problem.solve(solver=cp.HIGHS)
 
 
-def multiplicative_weights(steps=20, prior_steps=400, gap=1e-4, rate=300.0):
+def multiplicative_weights(steps=20, prior_steps=400, gap=1e-4, rate=40.0):
     """B: the adversary's weights grow with regret, and the aggregator replies. Returns both bounds.
 
-    The rate is the fastest of 10, 30, 100, 300 and 1000.
+    The rate is the fastest of 10, 30, 40, 50, 65 and 100: the higher ones oscillate.
     """
     mass, moment, constant = every_structure(steps, prior_steps)
     both = sparse.hstack([mass, moment], format="csr")

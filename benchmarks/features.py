@@ -73,7 +73,7 @@ FEATURES = [
         "gs.worst_case(gs.schemes.mean, gs.Independent({size}))",
         "audit mean --experts {size}",
     ),
-    Feature("band", "grid", (3, 6, 19), "solution.band(grid={size})", setup="solution = gs.solve(gs.Blackwell())"),
+    Feature("band", "grid", (2, 4, 13), "solution.band(grid={size})", setup="solution = gs.solve(gs.Blackwell())"),
     Feature("load and save", "grid", (7, 47, 149), "gs.load({file!r}).save({file!r})", write=solution, suffix=".json"),
     Feature(
         "certify",

@@ -21,7 +21,7 @@ from gamesolve.solver.shaping import Inequalities, inequalities_of, shaped_arena
 from gamesolve.solver.solution import Solution
 from gamesolve.threads import one_blas_thread
 
-MAX_CELLS = 1000
+MAX_CELLS = 500
 _MOST_ROUNDS = 60
 _ROWS_SHOWN = 70
 
@@ -68,7 +68,8 @@ def band_of(
     level = (solution.upper if solution.continuous else solution.grid_upper) + as_number(slack, "slack", 0)
     shapes = as_shapes(solution.shapes if shape is None else shape)
     wanted = Grid.of((10 if game.experts < 3 else 4) if grid is None else grid)
-    fine = Grid(wanted.halved().points, np.linspace(0, 1, 101))
+    points = wanted.halved().points
+    fine = Grid(points, distinct(points, np.linspace(0, 1, 101)))
     if not solution.continuous:
         pairs = (solution.grid.points, fine.points), (solution.grid.priors, fine.priors)
         fine = Grid(*(own if len(own) <= len(aim) else distinct(nearest(own, aim)) for own, aim in pairs))
@@ -120,10 +121,10 @@ class _Extremes:
         """The least forecast in a cell if `side` is 1, and the greatest if it is −1."""
         size, margin = self._size, self._margin
         self._program.set_cost(side * np.eye(1, self._columns, cell)[0])
-        for _ in range(_MOST_ROUNDS):
-            found = self._program.solve().values
+        for attempt in range(_MOST_ROUNDS):
+            found = self._program.solve(method="dual" if attempt else "primal").values
             values, assumed = np.interp(found[:size], self._positions, self._values), found[size : 3 * size]
-            atoms = self._arena.respond(values, 30, self._level + margin, np.inf)
+            atoms = self._arena.respond(values, 100, self._level + margin, np.inf)
             if not len(atoms):
                 break
             rows = self._arena.rows(atoms)
