@@ -43,6 +43,7 @@ class InfeasibleError(SolverError):
 _FAILURES: dict[highspy.HighsModelStatus, type[SolverError]] = {
     highspy.HighsModelStatus.kTimeLimit: TimeLimitError,
     highspy.HighsModelStatus.kInfeasible: InfeasibleError,
+    highspy.HighsModelStatus.kIterationLimit: SolverError,
 }
 
 
@@ -81,6 +82,7 @@ class Program:
 
     def solve(self, *, method: Method = "dual", deadline: float = np.inf, pivots: int = 2**31 - 1) -> Optimum:
         """Solve to optimality within `pivots` simplex steps, or raise. `deadline` is a reading of `time.monotonic`."""
+        self._set({"simplex_iteration_limit": pivots})
         status = self._run(method, deadline)
         for other in _METHODS:
             # Numerical trouble usually comes from one basis or one method.
