@@ -54,9 +54,9 @@ class CalibrationBoard(DivisibleBoard):
             lure[np.argmax(chances * np.abs(regrets))] = -self._game.loss.scale * 100
         return Atoms.join(found)
 
-    def pieces(self, atoms: Atoms) -> tuple[Atoms, Floats, Any]:
+    def pieces(self, forecasts: Floats) -> tuple[Atoms, Floats, Any]:
         seen = np.zeros((len(self._points),) * self._game.experts, dtype=bool)
-        seen.flat[self._cell_of(atoms.forecasts[atoms.probabilities > 0])] = True
+        seen.flat[self._cell_of(forecasts)] = True
         # The scheme is smooth, so the neighbours of a weak cell are weak too.
         cells = np.flatnonzero(binary_dilation(seen, iterations=2))
         used = np.concatenate([cells, cells + len(self.cells)])

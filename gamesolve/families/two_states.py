@@ -8,7 +8,7 @@ from functools import partial, reduce
 
 import numpy as np
 
-from gamesolve.arrays import Floats
+from gamesolve.arrays import Floats, Ints
 from gamesolve.errors import check_time
 from gamesolve.families import kernels
 from gamesolve.families.splits import every_combination, split_chances
@@ -20,6 +20,7 @@ from gamesolve.model.grid import Grid
 
 _BATCH_ENTRIES = 1 << 16  # small enough for the temporaries to stay in the cache
 _MOST_CANDIDATES = 300_000
+_MOST_VARIED = 30
 _THREADED_ENTRIES = 1 << 12  # below this size of matrix, threads wait on each other more than they gain
 
 
@@ -140,7 +141,30 @@ def _best_pairs(matrices: Floats, points: Floats, batch: _Batch, fixed: Floats, 
     splits = np.empty((*values.shape, 4), dtype=np.int64)
     kernels.best_pairs_of_splits(matrices, points, fixed[:, 0].copy(), floor, values, splits)
     which, row = np.nonzero(values > floor)
-    rows = np.empty((len(row), 7 + fixed.shape[1]))
-    rows[:, 0], rows[:, 1], rows[:, 2] = values[which, row], batch.low_state, batch.high_state
-    rows[:, 3:-4], rows[:, -4:] = fixed[which], points[splits[which, row]]
+    regrets, splits = values[which, row], splits[which, row]
+    if len(regrets):
+        worst = np.argsort(-regrets, kind="stable")[:_MOST_VARIED]
+        source, changed, others = _with_other_columns(matrices, points, fixed[:, 0], which[worst], splits[worst], floor)
+        which, splits = np.append(which, which[worst[source]]), np.vstack([splits, changed])
+        regrets = np.append(regrets, others)
+    rows = np.empty((len(regrets), 7 + fixed.shape[1]))
+    rows[:, 0], rows[:, 1], rows[:, 2] = regrets, batch.low_state, batch.high_state
+    rows[:, 3:-4], rows[:, -4:] = fixed[which], points[splits]
     return rows
+
+
+def _with_other_columns(
+    matrices: Floats, points: Floats, priors: Floats, which: Ints, splits: Ints, floor: float
+) -> tuple[Ints, Ints, Floats]:
+    """The splits that still pass `floor` with one of their columns changed: the source of each, it, and its regret."""
+    prior, (first, second, low, high) = priors[which, None], splits.T[..., None]
+    shares = split_chances(prior, points[first], points[second])
+    mixed = np.einsum("sr,src->sc", shares[:, 0], matrices[which[:, None], splits[:, :2]])
+    column = np.arange(len(points))
+    lows, highs = np.where(points < prior, column, low), np.where(points > prior, column, high)
+    at_ends = np.stack([np.take_along_axis(mixed, end, axis=1) for end in (lows, highs)], axis=-1)
+    regrets = (split_chances(prior, points[lows], points[highs]) * at_ends).sum(axis=-1)
+    new = ((lows != low) | (highs != high)) & (points[lows] < prior) & (points[highs] > prior)
+    source, column = np.nonzero(new & (regrets > floor))
+    changed = np.column_stack([splits[source, :2], lows[source, column], highs[source, column]])
+    return source, changed, regrets[source, column]

@@ -45,8 +45,8 @@ class DivisibleBoard(Board):
     """A board whose structures are all the mixtures of single atoms that keep some linear balances."""
 
     @abstractmethod
-    def pieces(self, atoms: Atoms) -> tuple[Atoms, Floats, Any]:
-        """Single atoms that span these structures, the benchmark's loss in each, and the sparse matrix of balances.
+    def pieces(self, forecasts: Floats) -> tuple[Atoms, Floats, Any]:
+        """Single atoms at and near these forecasts, the benchmark's loss in each, and the sparse matrix of balances.
 
         Chances of the pieces make a structure if chances·balances ≥ 0.
         """

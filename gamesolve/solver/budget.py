@@ -39,8 +39,8 @@ class _RisingFit(SmoothFit):
     A goal could otherwise buy a closer fit with a scheme that falls as a forecast rises.
     """
 
-    def restart(self, scheme: SmoothScheme) -> None:
-        super().restart(scheme)
+    def restart(self, scheme: SmoothScheme, *, anchored: bool = False) -> None:
+        super().restart(scheme, anchored=anchored)
         inside = logit(spread_forecasts(scheme.experts).clip(1e-9, 1 - 1e-9))
         # Stretching some experts' log-odds reaches the faces and corners of the cube.
         stretch = np.random.default_rng(0).choice([1, 1, 4, 10], size=(3, *inside.shape))

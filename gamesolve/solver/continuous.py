@@ -24,6 +24,7 @@ from gamesolve.solver.start import START_DEGREE, START_PULL, Guard, worst_on
 from gamesolve.solver.task import Outcome, Solver, Task
 
 _STAGES = 7
+_ANCHORED_STAGE, _ANCHORED_PULL = 2, 1e-2
 _MOST_COEFFICIENTS = 250
 
 
@@ -84,9 +85,14 @@ class ContinuousSolver(Solver):
     def _press_down(self, fit: SmoothFit, stage: int) -> Atoms:
         """Fit a smooth scheme of the next degree. Return the structures that hold its regret up."""
         task, scale = self._task, self._task.game.loss.scale
-        richer = fit.scheme.with_degree(START_DEGREE + 2 * stage, mirrored=task.mirrored)
-        fit.restart(richer if len(richer.coefficients) <= _MOST_COEFFICIENTS else fit.scheme)
-        fit.pull = min(START_PULL, 3 * self._gap / scale, fit.pull)
+        # With many terms, a pull towards the reference keeps finding holes in the pool. Stay near the best scheme.
+        anchor = self._best[1].start if self._best is not None and stage >= _ANCHORED_STAGE else None
+        smooth = anchor or fit.scheme
+        richer = smooth.with_degree(START_DEGREE + 2 * stage, mirrored=task.mirrored)
+        fit.restart(richer if len(richer.coefficients) <= _MOST_COEFFICIENTS else smooth, anchored=anchor is not None)
+        fit.pull = _ANCHORED_PULL if anchor else min(START_PULL, 3 * self._gap / scale, fit.pull)
+        # No scheme gets below the lower bound, and one that tries to only overfits the pool.
+        fit.budget = self._lower
         precision = max(task.tol / 4, min(self._gap / 30, 1e-5 * scale))
         # A grid's responses are far cheaper than searches, and they do most of the work.
         arena = Arena(task.game, self._base_grid(1), folded=task.mirrored)
@@ -100,6 +106,8 @@ class ContinuousSolver(Solver):
 
     def _relax(self, fit: SmoothFit) -> None:
         task = self._task
+        fit.restart(fit.scheme)
+        fit.pull = min(fit.pull, START_PULL)
         for _ in range(3):
             fit.relax(self._search, self._lower, task.tol, self._note)
             scheme = SolvedScheme(task.game.experts, fit.scheme)

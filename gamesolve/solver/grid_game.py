@@ -1,5 +1,6 @@
 """The exchange on a grid: a linear program on the structures so far, then the best response to its scheme."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -10,6 +11,7 @@ from gamesolve.errors import InputError
 from gamesolve.lp import InfeasibleError
 from gamesolve.model.atoms import Atoms
 from gamesolve.solver.arena import Arena
+from gamesolve.solver.interior import near_optimum
 from gamesolve.solver.lower_bound import Threat, best_threat, bounds_alone, plain_threat
 from gamesolve.solver.master import Ladders, Reply, reply
 from gamesolve.solver.pool import Pool
@@ -17,6 +19,8 @@ from gamesolve.solver.shaping import Inequalities
 from gamesolve.solver.task import Task
 
 _PATIENCE = 15
+# HiGHS pivots at least once for each cell that moves. So in a long game, the moves so far come to count as the start.
+_ROUNDS_FROM_THE_START = 8
 _SHAPE_ERROR = 1e-11
 
 
@@ -59,18 +63,23 @@ class GridGame:
     def misfit(self, values: Floats) -> float:
         """How far a scheme is from having the shape, roughly."""
         excess = self._shape.excess(values, np.zeros(self._shape.on_extras.shape[1]))
-        return float(excess[~self._binding].max(initial=0))
+        return float(excess[self._shape.on_extras.count_nonzero(axis=1) == 0].max(initial=0))
+
+    def has_shape(self, values: Floats) -> bool:
+        """Whether a scheme is known to have the shape. With extras, only the linear program can tell."""
+        return not self._shape.on_extras.count_nonzero() and self.misfit(values) <= _SHAPE_ERROR
 
     def play(self, start: Floats, upper: float, task: Task, each_round: Callable[[float, float], None]) -> None:
         """Play from a scheme whose worst regret is `upper`, until the bounds meet the task or stop closing."""
         tol, deadline = task.tol, task.watch.deadline
-        in_shape = not self._binding.any() and self.misfit(start) <= _SHAPE_ERROR
-        self.best = self.revised(upper, start) if in_shape else np.inf, start
+        if self._pool.divisible and upper - self.threat.bound > tol:
+            start, upper = self._head_start(start, upper, task)
+        self.best = self.revised(upper, start) if self.has_shape(start) else np.inf, start
         self._binding |= self._shape.on_values @ start > self._shape.limits + _SHAPE_ERROR
         self._pool.focus(start)
         ladders = Ladders(start, start, np.full(len(start), 1e-3), radius=2e-3)
         urgency, narrowest, waited = 1e5, np.inf, 0
-        for _ in range(task.most_rounds):
+        for played in range(task.most_rounds):
             if self.upper - self.threat.bound <= tol or waited == _PATIENCE:
                 return
             answer = self._reply(ladders, tol, urgency, deadline)
@@ -90,12 +99,24 @@ class GridGame:
                     gap = worst - self.threat.bound
                     narrowest, waited = (gap, 0) if gap < 0.95 * narrowest else (narrowest, waited + 1)
             each_round(self.threat.bound, self.upper)
+            if played >= _ROUNDS_FROM_THE_START:
+                ladders = replace(ladders, start=answer.values)
+
+    def _head_start(self, start: Floats, upper: float, task: Task) -> tuple[Floats, float]:
+        """A start that is all but optimal if one is found, and its exact worst regret."""
+        rows, links = self._pool.every_piece()
+        values, weights = near_optimum(self._loss, rows, links, start, tol=task.tol / 4, deadline=task.watch.deadline)
+        worst, _ = self.audit(values, 1, task.watch.deadline, floor=-self._loss.scale)
+        if worst > upper:
+            return start, upper
+        self._pool.narrow(rows.atoms[np.flatnonzero(weights > 1e-8)])
+        return values, worst
 
     def _reply(self, ladders: Ladders, tol: float, urgency: float, deadline: float) -> Reply:
         """Solve the linear program, with as many of the shape's inequalities as it needs, and try its mixture."""
         rows, links = self._pool.for_the_program()
         level = self.threat.bound + (0.3 * tol if urgency < np.inf else -tol)
-        while True:
+        for reach in itertools.count(2, 2):
             try:
                 shape = self._shape[self._binding]
                 answer = reply(self._loss, rows, links, shape, ladders, level=level, urgency=urgency, deadline=deadline)
@@ -105,7 +126,7 @@ class GridGame:
             if urgency == np.inf or not broken.any():
                 break
             # An inequality that breaks tends to pass the strain to its neighbours.
-            for _ in range(2):
+            for _ in range(reach):
                 broken = abs(self._shape.on_values) @ (broken @ abs(self._shape.on_values)) > 0
             self._binding |= broken
         if (mixture := self._pool.mixture(rows, answer.weights)) is not None:

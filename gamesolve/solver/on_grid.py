@@ -10,7 +10,7 @@ from gamesolve.arrays import Floats
 from gamesolve.errors import InputError
 from gamesolve.model.atoms import Atoms
 from gamesolve.model.cells import cell_keys, group
-from gamesolve.model.family import EmptyGridError
+from gamesolve.model.family import DivisibleBoard, EmptyGridError
 from gamesolve.model.grid import Grid, nearest
 from gamesolve.schemes.smooth import SmoothScheme
 from gamesolve.schemes.solved import GridTable, SolvedScheme, correction_between
@@ -20,6 +20,8 @@ from gamesolve.solver.grid_game import GridGame
 from gamesolve.solver.shaping import inequalities_of, shaped_arena
 from gamesolve.solver.start import Guard
 from gamesolve.solver.task import Outcome, Solver, Task
+
+_LEAST_PULL = 1e-6
 
 
 class GridSolver(Solver):
@@ -52,7 +54,10 @@ class GridSolver(Solver):
             found = self._audit(SolvedScheme(task.game.experts, scheme))
             return Atoms.join([found, guard.respond(scheme, floor)])
 
-        fit.exchange(oracle, task.tol / 3, 10, lambda _: None)
+        # Where a scheme can be all but perfect, as with a known prior, the usual pull would spoil every cell a little.
+        fit.pull = float(np.clip(fit.level / task.game.loss.scale / 10, _LEAST_PULL, fit.pull))
+        # Where atoms recombine, responses are dear and the head start does better.
+        fit.exchange(oracle, task.tol / 3, 1 if isinstance(self._arena.board, DivisibleBoard) else 10, lambda _: None)
         self._correct()
         if task.has_room(lower := play.threat.bound):
             fit.relax(oracle, lower, task.tol, lambda _: None)
@@ -65,10 +70,17 @@ class GridSolver(Solver):
             upper, scheme = play.upper, self._scheme(play.best[1])
         elif self._start is not None and not self._task.shapes:
             upper, scheme = self._start_upper, self._start
+        elif self._start is not None and (plain := self._plain_values()) is not None:
+            upper, scheme = np.inf, self._scheme(plain)
         else:
             return None
         threat = play.threat.unfolded() if self._folded else play.threat
         return Outcome(scheme, threat, self._grid, upper if upper < np.inf else None)
+
+    def _plain_values(self) -> Floats | None:
+        """The mean or 1/2, whichever has the shape, for a solve that is stopped before it has found a scheme."""
+        cells = self._arena.cells
+        return next(filter(self._play.has_shape, (cells.mean(axis=1), np.full(len(cells), 0.5))), None)
 
     def _audit(self, scheme: SolvedScheme) -> Atoms:
         """Respond to a candidate for the start, and keep the bounds that this gives."""

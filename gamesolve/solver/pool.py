@@ -25,6 +25,11 @@ class Pool:
         self._arena = arena
         self._divisible = arena.board if isinstance(arena.board, DivisibleBoard) else None
         self.rows, self._idle = arena.rows(Atoms.none(arena.game.experts)), np.empty(0, dtype=np.int64)
+        self._spanned = [self.rows.atoms]
+
+    @property
+    def divisible(self) -> bool:
+        return self._divisible is not None
 
     def regrets(self, values: Floats) -> Floats:
         return self.rows.regrets(*self._arena.game.loss.finite_penalties(values))
@@ -33,11 +38,16 @@ class Pool:
         if len(atoms):
             idle = np.append(self._idle, np.ones(len(atoms), dtype=np.int64))
             self.rows, self._idle = self.rows + self._arena.rows(atoms), idle
+            self._spanned += [atoms] if self.divisible else []
 
     def focus(self, values: Floats) -> None:
         """Show only the rows that are worst for these values."""
         self._idle[:] = 1
         self._idle[np.argsort(-self.regrets(values), kind="stable")[_FIRST_ROWS:]] = _IDLE_ROUNDS + 1
+
+    def narrow(self, pieces: Atoms) -> None:
+        """Where atoms recombine, show only these and those of later structures."""
+        self._spanned = [pieces]
 
     def update(self, values: Floats, weights: Floats) -> float:
         """Take note of the program's solution, and return the worst regret among its rows."""
@@ -56,7 +66,15 @@ class Pool:
         if self._divisible is None:
             rows = self.rows[np.flatnonzero(self._idle <= _IDLE_ROUNDS)]
             return rows, sparse.csr_array((len(rows), 0))
-        pieces, rival, links = self._divisible.pieces(self.rows.atoms)
+        return self._pieces(np.vstack([atoms.forecasts[atoms.probabilities > 0] for atoms in self._spanned]))
+
+    def every_piece(self) -> tuple[Rows, Any]:
+        """The same for the whole of a board whose atoms recombine."""
+        return self._pieces(self._arena.board.cells)
+
+    def _pieces(self, forecasts: Floats) -> tuple[Rows, Any]:
+        assert self._divisible is not None
+        pieces, rival, links = self._divisible.pieces(forecasts)
         return replace(self._arena.rows(pieces), rival=rival), links
 
     def mixture(self, rows: Rows, weights: Floats) -> tuple[Rows, Floats] | None:

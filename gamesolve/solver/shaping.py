@@ -48,8 +48,6 @@ class Inequalities:
 
 def shaped_arena(game: Game, grid: Grid, *, folded: bool) -> tuple[Arena, Lattice]:
     """An arena that has every cell of its lattice, even those that never occur."""
-    if not game.loss.convex:
-        raise InputError("a shape needs a loss that is convex in the forecast, as brier and log are")
     lattice = _lattice_of(Arena(game, grid, folded=folded).points, game.experts)
     return Arena(game, grid, folded=folded, extra_cells=lattice.forecasts), lattice
 

@@ -89,14 +89,16 @@ class SmoothFit:
     def _ranking(self) -> Ints:
         return np.lexsort((-self.regrets, -self.weights))
 
-    def restart(self, scheme: SmoothScheme) -> None:
-        """Go on from another scheme, such as the same one with more terms."""
+    def restart(self, scheme: SmoothScheme, *, anchored: bool = False) -> None:
+        """Go on from another scheme, such as the same one with more terms. If `anchored`, it becomes the goal."""
         self.scheme, goal = scheme, self.goal
-        self._goal = _Terms(scheme, goal.loss, goal.forecasts, goal.weights, goal.targets)
+        targets = scheme(*goal.forecasts.T) if anchored else goal.targets
+        self._goal = _Terms(scheme, goal.loss, goal.forecasts, goal.weights, targets)
         self._sample, alpha = scheme.basis(spread_forecasts(scheme.experts))
         self._alpha = np.vstack([alpha[::2], scheme.basis(edge_forecasts(scheme.experts))[1]])
         orders = [a + 2 * b + 3 * c for (a, b, c), _ in scheme.alpha + scheme.beta] + [1] * len(scheme.tilt)
-        self._neutral = np.array([term == (0, 0, 0) for term, _ in scheme.alpha] + [0] * len(orders))[: len(orders)]
+        plain = np.array([term == (0, 0, 0) for term, _ in scheme.alpha] + [0.0] * len(orders))[: len(orders)]
+        self._neutral = scheme.coefficients if anchored else plain
         self._roughness = _ROUGHNESS * np.diag(np.square(orders)) + _BOLDNESS * self._alpha.T @ self._alpha / len(
             self._alpha
         )
@@ -135,6 +137,9 @@ class SmoothFit:
         """Take steps of sequential quadratic programming. A step may raise the merit if the next few make up for it."""
         self._index_pool()
         best = current = self._point(self.scheme.coefficients)
+        if best.regrets.max(initial=0) > 2 * self.game.loss.scale:
+            # A scheme that is sure and wrong somewhere has no slope there to follow.
+            best = current = self._point(self._neutral)
         damping, strikes = max(self._damping, self._pull / 100), 0
         for _ in range(_MOST_STEPS):
             try:

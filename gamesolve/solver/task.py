@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gamesolve.errors import InputError
 from gamesolve.model.game import Game
 from gamesolve.model.grid import Grid, as_range
 from gamesolve.model.regret import Scheme, evaluate
@@ -24,6 +25,10 @@ class Task:
     reference: Scheme
     watch: Watch
     most_rounds: int = 2000
+
+    def __post_init__(self) -> None:
+        if self.shapes and not self.game.loss.convex:
+            raise InputError("a shape needs a loss that is convex in the forecast, as brier and log are")
 
     @cached_property
     def goal(self) -> Goal:

@@ -139,3 +139,30 @@ def test_the_band_matches_brute_force():
 def test_precision_is_among_the_optima_of_blackwell_only(continuous):
     assert gs.solve(gs.Blackwell()).band(1e-5).contains(gs.schemes.precision)
     assert not continuous.band(1e-5).contains(gs.schemes.precision)
+
+
+@pytest.mark.parametrize(
+    ("game", "most_rounds"),
+    [
+        (gs.Game(gs.Independent(prior=(0, 0.13)), "log"), 80),
+        (gs.Game(gs.Independent(prior=(0, 0.13)), benchmark="best-expert"), 100),
+        (gs.Game(gs.Blackwell(prior=(0.01, 0.05)), "log"), 80),
+        (gs.Game(gs.General(prior=(0.05, 0.2)), benchmark="best-expert"), 6),
+    ],
+    ids=repr,
+)
+def test_games_where_a_whole_region_of_cells_moves_take_few_rounds(game, most_rounds):
+    solution = gs.solve(game, grid=100)
+    assert solution.converged
+    assert len(solution.history) <= most_rounds
+    assert gs.worst_case(solution.scheme, game, grid=100).regret <= solution.lower + 1.01e-7
+
+
+@pytest.mark.parametrize("loss", ["brier", "log", "spherical"])
+def test_a_known_prior_gives_bayes_rule(loss):
+    solution = gs.solve(gs.Game(gs.Independent(prior=0.1), loss), grid=100)
+    assert solution.converged
+    assert len(solution.history) <= 12
+    first, second = np.random.default_rng(0).uniform(0.02, 0.98, (2, 200))
+    odds = first * second / ((1 - first) * (1 - second)) * 9
+    assert solution.scheme(first, second) == pytest.approx(odds / (1 + odds), abs=1e-3)

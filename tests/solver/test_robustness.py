@@ -241,3 +241,12 @@ def test_a_failed_write_keeps_the_old_file(saved, tmp_path, monkeypatch):
     with pytest.raises(gs.GameSolveError, match="No space left"):
         gs.load(saved).save(target)
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("kept.json", "old")]
+
+
+@pytest.mark.parametrize("grid", [30, None])
+@pytest.mark.parametrize(("shape", "slope"), [("between", 0.5), ("lipschitz=0.25", 0)])
+def test_a_time_limit_keeps_a_scheme_of_the_shape(shape, slope, grid):
+    solution = gs.solve(grid=grid, shape=shape, time_limit=1e-6)
+    assert solution.status == "time limit"
+    assert 0 <= solution.lower < solution.grid_upper <= solution.upper + 1e-12
+    assert solution.scheme(0.3, 0.9) - solution.scheme(0.3, 0.4) == pytest.approx(slope * 0.5)
