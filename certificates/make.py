@@ -27,22 +27,22 @@ CLAIMS = {
 
 
 @cache
-def solved(game):
+def adversary_of(game):
     if game == UNKNOWN_STATES:
-        return gs.solve(game, tol=3e-4)
+        return gs.solve(game, tol=1e-8).adversary
     # The worst structures use these forecasts, so a grid that holds them gives the best mixture.
     point = (3 - 5**0.5) / 4
-    return gs.solve(game, grid=[0, point, 0.5, 1 - point, 1], tol=1e-10)
+    return gs.solve(game, grid=[0, point, 0.5, 1 - point, 1], tol=1e-10).adversary
 
 
 def main(names):
     for name in names or [name for name in CLAIMS if name != "record-independent"]:
         scheme, game, bound = CLAIMS[name]
-        solution, path = solved(game), Path(__file__).with_name(f"{name}.json")
+        # A wide tolerance gives a scheme of few terms, which is far quicker to prove.
+        scheme, adversary = scheme or gs.solve(game, tol=3e-4).scheme, adversary_of(game)
+        path = Path(__file__).with_name(f"{name}.json")
         checkpoint, start = path.with_suffix(".partial"), time.process_time()
-        certificate = gs.certify(
-            scheme or solution.scheme, game, bound, adversary=solution.adversary, checkpoint=checkpoint
-        )
+        certificate = gs.certify(scheme, game, bound, adversary=adversary, checkpoint=checkpoint)
         certificate.save(path)
         checkpoint.unlink()
         print(f"{path.name}, in {time.process_time() - start:.1f} s of CPU\n{certificate}", flush=True)

@@ -1,7 +1,5 @@
 """The best response over all calibrated joint distributions, which is a linear program."""
 
-from typing import Any
-
 import cvxpy as cp
 import numpy as np
 from scipy import sparse
@@ -12,7 +10,7 @@ from gamesolve.errors import SolverError
 from gamesolve.families.splits import every_combination
 from gamesolve.lp import compile_problem
 from gamesolve.model.atoms import Atoms, posterior
-from gamesolve.model.family import DivisibleBoard
+from gamesolve.model.family import Balances, DivisibleBoard
 from gamesolve.model.game import Game
 from gamesolve.model.grid import Range
 
@@ -36,7 +34,8 @@ class CalibrationBoard(DivisibleBoard):
         self._possible = np.abs(surprises).reshape(rows.shape).max(axis=1) < 1
         surprise = sparse.csr_array((surprises, (rows.ravel(), columns)))
         in_range = sparse.csr_array(np.array([self._outcomes - prior[0], prior[1] - self._outcomes]))
-        self._points, self._balances = points, sparse.vstack([surprise, -surprise, in_range]).T.tocsr()
+        self._points, self._balances = points, sparse.vstack([surprise, in_range]).T.tocsr()
+        self._exact = np.arange(self._balances.shape[1]) < surprise.shape[0]
         chances = cp.Variable(len(rows), nonneg=True)
         rules = [surprise @ chances == 0, in_range @ chances >= 0, cp.sum(chances) == _UNITS]
         self._compiled = compile_problem(cp.Problem(cp.Minimize(0), rules))
@@ -54,7 +53,7 @@ class CalibrationBoard(DivisibleBoard):
             lure[np.argmax(chances * np.abs(regrets))] = -self._game.loss.scale * 100
         return Atoms.join(found)
 
-    def pieces(self, forecasts: Floats) -> tuple[Atoms, Floats, Any]:
+    def pieces(self, forecasts: Floats) -> tuple[Atoms, Floats, Balances]:
         seen = np.zeros((len(self._points),) * self._game.experts, dtype=bool)
         seen.flat[self._cell_of(forecasts)] = True
         # The scheme is smooth, so the neighbours of a weak cell are weak too.
@@ -62,7 +61,7 @@ class CalibrationBoard(DivisibleBoard):
         used = np.concatenate([cells, cells + len(self.cells)])
         used = used[self._possible[used]]
         pieces = Atoms(self._forecasts[used, None], np.ones((len(used), 1)), self._outcomes[used, None])
-        return pieces, self._rival[used], self._balances[used]
+        return pieces, self._rival[used], Balances(self._balances[used], self._exact)
 
     def combined(self, pieces: Atoms, chances: Floats) -> Atoms | None:
         used = self._cell_of(pieces.forecasts[:, 0]) + len(self.cells) * (pieces.posteriors[:, 0] > 0)
@@ -91,7 +90,8 @@ class CalibrationBoard(DivisibleBoard):
         """An atom for each cell and outcome, or one for each cell if the benchmark learns nothing from the outcome."""
         chances = np.where(chances > 1e-14, chances, 0.0)
         chances /= chances.sum()
-        if (chances @ self._balances).min() < -_IMBALANCE:
+        left = chances @ self._balances
+        if np.where(self._exact, np.abs(left), -left).max() > _IMBALANCE:
             return None
         used = np.flatnonzero(chances)
         apart = Atoms(self._forecasts[None, used], chances[None, used], self._outcomes[None, used])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from gamesolve.errors import InputError
 from gamesolve.model.grid import Grid, Range, as_range, within
 
 if TYPE_CHECKING:
-    from gamesolve.arrays import Floats
+    from gamesolve.arrays import Bools, Floats
     from gamesolve.model.atoms import Atoms
     from gamesolve.model.game import Game
     from gamesolve.model.regret import Scorer
@@ -41,15 +41,19 @@ class Board(ABC):
         """
 
 
+class Balances(NamedTuple):
+    """Chances of atoms make a structure if chances·matrix ≥ 0, with equality in the columns that are `exact`."""
+
+    matrix: Any
+    exact: Bools
+
+
 class DivisibleBoard(Board):
     """A board whose structures are all the mixtures of single atoms that keep some linear balances."""
 
     @abstractmethod
-    def pieces(self, forecasts: Floats) -> tuple[Atoms, Floats, Any]:
-        """Single atoms at and near these forecasts, the benchmark's loss in each, and the sparse matrix of balances.
-
-        Chances of the pieces make a structure if chances·balances ≥ 0.
-        """
+    def pieces(self, forecasts: Floats) -> tuple[Atoms, Floats, Balances]:
+        """Single atoms at and near these forecasts, the benchmark's loss in each, and their balances."""
 
     @abstractmethod
     def combined(self, pieces: Atoms, chances: Floats) -> Atoms | None:

@@ -21,7 +21,8 @@ from gamesolve.solver.task import Task
 _PATIENCE = 15
 # HiGHS pivots at least once for each cell that moves. So in a long game, the moves so far come to count as the start.
 _ROUNDS_FROM_THE_START = 8
-_SHAPE_ERROR = 1e-11
+_SHAPE_ERROR, _SLIGHT_MISFIT = 1e-11, 5e-3
+_LEAST_DUAL = 1e-8
 
 
 class GridGame:
@@ -104,22 +105,32 @@ class GridGame:
 
     def _head_start(self, start: Floats, upper: float, task: Task) -> tuple[Floats, float]:
         """A start that is all but optimal if one is found, and its exact worst regret."""
-        rows, links = self._pool.every_piece()
-        values, weights = near_optimum(self._loss, rows, links, start, tol=task.tol / 4, deadline=task.watch.deadline)
-        worst, _ = self.audit(values, 1, task.watch.deadline, floor=-self._loss.scale)
-        if worst > upper:
+        (rows, balances), deadline = self._pool.every_piece(), task.watch.deadline
+        # A shape makes this several times slower, and the optimum may well have it anyway.
+        for used in (np.empty(0, dtype=np.int64), np.flatnonzero(~self._binding)):
+            shape = self._shape[used]
+            values, weights, prices = near_optimum(
+                self._loss, rows, balances, shape, start, tol=task.tol / 4, deadline=deadline
+            )
+            if self.misfit(values) < _SLIGHT_MISFIT:
+                break
+        worst, _ = self.audit(values, 1, deadline, floor=-self._loss.scale)
+        if worst > upper and self.has_shape(start):
             return start, upper
-        self._pool.narrow(rows.atoms[np.flatnonzero(weights > 1e-8)])
+        self._pool.narrow(rows.atoms[np.flatnonzero(weights > _LEAST_DUAL)])
+        self._binding[used[prices > _LEAST_DUAL]] = True
         return values, worst
 
     def _reply(self, ladders: Ladders, tol: float, urgency: float, deadline: float) -> Reply:
         """Solve the linear program, with as many of the shape's inequalities as it needs, and try its mixture."""
-        rows, links = self._pool.for_the_program()
+        rows, balances = self._pool.for_the_program()
         level = self.threat.bound + (0.3 * tol if urgency < np.inf else -tol)
         for reach in itertools.count(2, 2):
             try:
                 shape = self._shape[self._binding]
-                answer = reply(self._loss, rows, links, shape, ladders, level=level, urgency=urgency, deadline=deadline)
+                answer = reply(
+                    self._loss, rows, balances, shape, ladders, level=level, urgency=urgency, deadline=deadline
+                )
             except InfeasibleError as error:
                 raise InputError("no scheme has this shape: its constraints conflict") from error
             broken = ~self._binding & (self._shape.excess(answer.values, answer.extras) > _SHAPE_ERROR)

@@ -1,95 +1,140 @@
 """A head start for the linear program where atoms recombine, by a primal-dual interior-point method.
 
-With every atom as a row, the game is: minimise v with regret(f) + links·amounts ≤ v in each row, and amounts ≥ 0. A row
-has one cell, so the cells drop out of each Newton step, which leaves a small dense system in the amounts. The simplex
-method cannot use that, and takes seconds where a whole region of cells must move.
+With every atom as a row, the game is: minimise v with regret(f) + balances·amounts ≤ v in each row, and f in its
+shape. A row has one cell, so the cells drop out of each Newton step, which leaves a small dense system in the
+amounts. The simplex method cannot use that, and takes seconds where a whole region of cells must move.
 """
 
 import operator
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
+from scipy.sparse.linalg import splu
 
 from gamesolve.arrays import Floats
 from gamesolve.errors import check_time
+from gamesolve.model.family import Balances
 from gamesolve.model.loss import Loss
 from gamesolve.solver.arena import Rows
+from gamesolve.solver.shaping import Inequalities
 
 _MOST_STEPS = 100
 _PULL = 1e-3  # the cost of the mean square distance from the start
+_INSIDE = 1e-3
+
+
+@dataclass(frozen=True, eq=False)
+class _Problem:
+    """The conditions are regrets + on_amounts·amounts ≤ 0, and below them on_values·f + on_amounts·amounts ≤ limits."""
+
+    loss: Loss
+    rows: Rows
+    on_values: Any
+    limits: Floats
+    on_amounts: Any
+    start: Floats
 
 
 class _Point(NamedTuple):
-    """The unknowns, or a step in them. `slacks` has those of the rows, then the amounts; `weights` has their duals."""
+    """The unknowns, or a step. The last amount is v. Each condition has a slack, and a weight that is its dual."""
 
     values: Floats
-    level: float
+    amounts: Floats
     slacks: Floats
     weights: Floats
 
 
 def near_optimum(
-    loss: Loss, rows: Rows, links: Any, start: Floats, *, tol: float, deadline: float
-) -> tuple[Floats, Floats]:
-    """Nearly optimal values close to `start`, and a weight for each row. Neither is checked."""
-    size = len(rows) + links.shape[1]
-    with_level = sparse.hstack([links, sparse.csr_array(-np.ones((len(rows), 1)))], format="csr")
-    point = _Point(start, 1.0, np.ones(size), np.full(size, 1 / len(rows)))
+    loss: Loss, rows: Rows, balances: Balances, shape: Inequalities, start: Floats, *, tol: float, deadline: float
+) -> tuple[Floats, Floats, Floats]:
+    """Nearly optimal values close to `start`, and the duals of the rows and of the shape. Nothing is checked."""
+    on_values, limits, room = shape.on_values, shape.limits, np.empty(0)
+    if len(shape):
+        # A shape can press values against 0 or 1, so these become conditions too.
+        start, identity = start.clip(_INSIDE, 1 - _INSIDE), sparse.eye_array(len(start))
+        on_values, room = sparse.vstack([on_values, identity, -identity]), np.append(1 - start, start)
+        limits = np.append(limits, np.repeat([1.0, 0.0], len(start)))
+    count, one_sided = len(balances.exact) + 1, np.flatnonzero(~balances.exact)
+    in_rows = sparse.hstack([balances.matrix, sparse.csr_array(-np.ones((len(rows), 1)))])
+    not_negative = -sparse.eye_array(count, format="csr")[one_sided]
+    on_amounts = sparse.vstack([in_rows, sparse.csr_array((len(limits), count)), not_negative], format="csr")
+    on_values = sparse.vstack([on_values, sparse.csr_array((len(one_sided), len(start)))], format="csr")
+    problem = _Problem(loss, rows, on_values, np.append(limits, 0 * one_sided), on_amounts, start)
+    slacks = np.concatenate([np.ones(len(rows) + len(shape)), room, np.ones(len(one_sided))])
+    point = _Point(start, np.zeros(count), slacks, np.full(len(slacks), 1 / len(rows)))
+    # Numerical trouble comes late, when the point is nearly optimal.
     with suppress(np.linalg.LinAlgError, FloatingPointError), np.errstate(over="raise", invalid="raise"):
         for _ in range(_MOST_STEPS):
             check_time(deadline)
-            newton, gap = _Newton(loss, rows, with_level, start, point), float(point.slacks @ point.weights)
+            newton, gap = _Newton(problem, point), float(point.slacks @ point.weights)
             if max(gap, np.abs(newton.excess).max()) < tol / loss.scale:
                 break
             # Mehrotra's rule: a trial step shows how far the gap can close, and the error of second order.
-            trial = newton.step(np.zeros(size))
+            trial = newton.step(np.zeros(len(slacks)))
             share = max(float((point.slacks + trial.slacks) @ (point.weights + trial.weights) / gap) ** 2, 0.05)
-            step = newton.step(share * gap / size - trial.slacks * trial.weights)
+            step = newton.step(share * gap / len(slacks) - trial.slacks * trial.weights)
             point = _Point._make(map(operator.add, point, step))
-    return point.values, point.weights[: len(rows)]
+    return point.values, point.weights[: len(rows)], point.weights[len(rows) :][: len(shape)]
 
 
 class _Newton:
     """The conditions for an optimum, made linear at one point. Regrets are in units of the loss's scale."""
 
-    def __init__(self, loss: Loss, rows: Rows, with_level: Any, start: Floats, point: _Point) -> None:
-        self._point, self._with_level, count = point, with_level, len(rows)
-        cell, values = (rows.fails + rows.happens).indices, point.values
+    def __init__(self, problem: _Problem, point: _Point) -> None:
+        loss, rows, on_amounts, values = problem.loss, problem.rows, problem.on_amounts, point.values
+        self._point, self._on_amounts = point, on_amounts
+        cell = (rows.fails + rows.happens).indices
         # A proper loss has the slope bend·(f − g), and at an optimum its mean curvature is the bend.
         nudge = 1e-4 * np.minimum(values, 1 - values)
         before, after = (np.subtract(*loss.finite_penalties(values + own)) for own in (-nudge, nudge))
         bends = ((after - before) / np.maximum(2 * nudge, 1e-300) / loss.scale)[cell]
-        slopes = bends * (values[cell] - rows.happens.sum(axis=1))
-        self._slopes = sparse.csr_array((slopes, cell, np.arange(count + 1)), (count, len(values)))
-        self._strain = _PULL / len(values) * (values - start)
+        slopes = bends * (values[cell] - rows.happens.sum(axis=1)), cell, np.arange(len(rows) + 1)
+        self._slopes: Any = sparse.vstack([sparse.csr_array(slopes, (len(rows), len(values))), problem.on_values])
+        self._strain = _PULL / len(values) * (values - problem.start)
         regrets = rows.regrets(*loss.finite_penalties(values)) / loss.scale
-        self.excess = regrets + with_level @ np.append(point.slacks[count:], point.level) + point.slacks[:count]
+        self.excess = np.append(regrets, problem.on_values @ values - problem.limits) + point.slacks
+        self.excess += on_amounts @ point.amounts
 
         self._stiffness = point.weights / point.slacks
-        in_cells = self._stiffness[:count] * slopes**2 + point.weights[:count] * bends
-        self._diagonal = np.bincount(cell, in_cells, len(values)) + _PULL / len(values)
-        stiff = with_level * self._stiffness[:count, None]
-        self._coupling = (self._slopes.T @ stiff).tocsr()
-        system = (with_level.T @ stiff - self._coupling.T @ (self._coupling / self._diagonal[:, None])).toarray()
-        # Opposite links make the system nearly singular.
-        system += np.diag(1e-13 * system.diagonal() + 1e-12 + np.append(self._stiffness[count:], 0))
+        stiff = self._slopes.T * self._stiffness
+        curvature = np.bincount(cell, point.weights[: len(rows)] * bends, len(values)) + _PULL / len(values)
+        self._in_cells = _inverse(stiff @ self._slopes + sparse.diags_array(curvature))
+        self._coupling = (stiff @ on_amounts).tocsr()
+        system = (on_amounts.T * self._stiffness @ on_amounts).toarray()
+        system -= self._coupling.T @ self._in_cells(self._coupling)
+        # Some amounts cancel each other, which leaves the system singular.
+        system += np.diag(1e-13 * system.diagonal() + 1e-12)
         self._factors = cho_factor(system, check_finite=False)
 
     def step(self, products: Floats) -> _Point:
         """The step towards slacks·weights = `products`, cut short so that it stays inside."""
-        point, count = self._point, len(self.excess)
+        point = self._point
         aims = products / point.slacks
-        pushes = aims[:count] + self._stiffness[:count] * self.excess
-        on_values = (self._slopes.T @ pushes + self._strain) / self._diagonal
-        on_amounts = self._with_level.T @ pushes + np.append(-aims[count:], 1)
+        pushes = aims + self._stiffness * self.excess
+        on_values = self._in_cells(self._slopes.T @ pushes + self._strain)
+        on_amounts = self._on_amounts.T @ pushes
+        on_amounts[-1] += 1
         amounts = cho_solve(self._factors, self._coupling.T @ on_values - on_amounts, check_finite=False)
-        values = -on_values - self._coupling @ amounts / self._diagonal
-        slacks = np.append(-self.excess - self._slopes @ values - self._with_level @ amounts, amounts[:-1])
+        values = -on_values - self._in_cells(self._coupling @ amounts)
+        slacks = -self.excess - self._slopes @ values - self._on_amounts @ amounts
         weights = aims - point.weights - self._stiffness * slacks
         room = np.maximum(np.where(values < 0, point.values, 1 - point.values), 1e-300)
         primal = 1 / max(1, 1.01 * (-slacks / point.slacks).max(), 2 * (np.abs(values) / room).max())
         dual = 1 / max(1, 1.01 * (-weights / point.weights).max())
-        return _Point(primal * values, primal * amounts[-1], primal * slacks, dual * weights)
+        return _Point(primal * values, primal * amounts, primal * slacks, dual * weights)
+
+
+def _inverse(matrix: Any) -> Callable[[Any], Any]:
+    """Solve with a sparse positive definite matrix. It is diagonal unless a shape ties cells together."""
+    if matrix.nnz == matrix.shape[0]:
+        return sparse.diags_array(1 / matrix.diagonal()).dot
+    try:
+        factors = splu(matrix.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    except RuntimeError as error:
+        raise np.linalg.LinAlgError from error
+    return lambda right: factors.solve(right if isinstance(right, np.ndarray) else right.toarray(order="F"))

@@ -6,7 +6,6 @@ are the adversary's mixture. The rungs lie closest together around the last solu
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import cvxpy as cp
 import numpy as np
@@ -15,6 +14,7 @@ from scipy import sparse
 from gamesolve.arrays import Floats
 from gamesolve.lp import compile_problem
 from gamesolve.model.atoms import posterior
+from gamesolve.model.family import Balances
 from gamesolve.model.grid import from_angle, to_angle
 from gamesolve.model.loss import Loss
 from gamesolve.solver.arena import Rows
@@ -57,7 +57,7 @@ class Reply:
 def reply(
     loss: Loss,
     rows: Rows,
-    links: Any,
+    balances: Balances,
     shape: Inequalities,
     ladders: Ladders,
     *,
@@ -67,7 +67,7 @@ def reply(
 ) -> Reply:
     """Minimise `urgency`·(the worst regret above `level`) + the distance from the start.
 
-    Each column of `links` may be added to the rows' regrets, in any amount that is not negative.
+    Any amount of each balance may be added to the rows' regrets, but a negative one only if the balance is exact.
     """
     start = ladders.start
     cells = np.union1d(rows.fails.indices, shape.on_values.indices)
@@ -102,8 +102,9 @@ def reply(
     used = cp.Variable(int(useful.sum()), bounds=[0, (high - low)[useful] * _UNITS])
     above = cp.Variable(nonneg=True)
     regrets = on_regrets[:, useful] @ used + excess * _UNITS
-    if links.shape[1]:
-        regrets = regrets + links @ cp.Variable(links.shape[1], nonneg=True)
+    if len(balances.exact):
+        least = np.where(balances.exact, -np.inf, 0.0)
+        regrets = regrets + balances.matrix @ cp.Variable(len(least), bounds=[least, None])
     extras = cp.Variable(shape.on_extras.shape[1] + 1)
     regrets_hold = regrets <= above
     rules = [regrets_hold]

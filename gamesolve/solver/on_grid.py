@@ -39,6 +39,8 @@ class GridSolver(Solver):
         else:
             self._arena = Arena(task.game, grid, folded=self._folded)
             self._play = GridGame(self._arena)
+        # Where atoms recombine, responses are dear, and the grid game's head start makes up for a rough fit.
+        self._divisible = isinstance(self._arena.board, DivisibleBoard)
 
     def run(self) -> None:
         task, play, cells = self._task, self._play, self._arena.cells.T
@@ -46,7 +48,7 @@ class GridSolver(Solver):
             self._audit(self._start)
             self._correct()
             return
-        guard = Guard(task, self._grid, folded=self._folded)
+        guard = Guard(task, self._grid, folded=self._folded, cheap=self._divisible)
         fit = guard.first_fit()
         self._glance(fit.scheme)
 
@@ -56,8 +58,7 @@ class GridSolver(Solver):
 
         # Where a scheme can be all but perfect, as with a known prior, the usual pull would spoil every cell a little.
         fit.pull = float(np.clip(fit.level / task.game.loss.scale / 10, _LEAST_PULL, fit.pull))
-        # Where atoms recombine, responses are dear and the head start does better.
-        fit.exchange(oracle, task.tol / 3, 1 if isinstance(self._arena.board, DivisibleBoard) else 10, lambda _: None)
+        fit.exchange(oracle, task.tol / 3, 1 if self._divisible else 10, lambda _: None)
         self._correct()
         if task.has_room(lower := play.threat.bound):
             fit.relax(oracle, lower, task.tol, lambda _: None)
@@ -110,7 +111,7 @@ class GridSolver(Solver):
     def _nearer_the_shape(self, start: SolvedScheme) -> SolvedScheme:
         """A start that is far from the shape gives way to the solution of a coarser grid."""
         task, points = self._task, len(self._grid.points)
-        if points > 25 and self._play.misfit(start(*self._arena.cells.T)) > 0.05:
+        if points > 25 and not self._divisible and self._play.misfit(start(*self._arena.cells.T)) > 0.05:
             coarse = sizes.thinned(task.game.family, self._grid, points // 2)
             # The user's constraints may name cells that the coarser grid lacks.
             with suppress(InputError):

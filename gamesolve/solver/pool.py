@@ -1,14 +1,13 @@
 """The structures found so far, and which of them the linear program sees."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from gamesolve.arrays import Floats
 from gamesolve.model.atoms import Atoms
-from gamesolve.model.family import DivisibleBoard
+from gamesolve.model.family import Balances, DivisibleBoard
 from gamesolve.solver.arena import Arena, Rows
 
 _IDLE_ROUNDS = 3
@@ -61,21 +60,21 @@ class Pool:
         self._idle[regrets > reached] = 1
         return reached
 
-    def for_the_program(self) -> tuple[Rows, Any]:
-        """Rows, and a matrix whose columns the rows' weights must not make negative."""
+    def for_the_program(self) -> tuple[Rows, Balances]:
+        """Rows, and the balances that their weights must keep."""
         if self._divisible is None:
             rows = self.rows[np.flatnonzero(self._idle <= _IDLE_ROUNDS)]
-            return rows, sparse.csr_array((len(rows), 0))
+            return rows, Balances(sparse.csr_array((len(rows), 0)), np.empty(0, dtype=bool))
         return self._pieces(np.vstack([atoms.forecasts[atoms.probabilities > 0] for atoms in self._spanned]))
 
-    def every_piece(self) -> tuple[Rows, Any]:
+    def every_piece(self) -> tuple[Rows, Balances]:
         """The same for the whole of a board whose atoms recombine."""
         return self._pieces(self._arena.board.cells)
 
-    def _pieces(self, forecasts: Floats) -> tuple[Rows, Any]:
+    def _pieces(self, forecasts: Floats) -> tuple[Rows, Balances]:
         assert self._divisible is not None
-        pieces, rival, links = self._divisible.pieces(forecasts)
-        return replace(self._arena.rows(pieces), rival=rival), links
+        pieces, rival, balances = self._divisible.pieces(forecasts)
+        return replace(self._arena.rows(pieces), rival=rival), balances
 
     def mixture(self, rows: Rows, weights: Floats) -> tuple[Rows, Floats] | None:
         """The structures and weights that the program's duals stand for."""

@@ -25,10 +25,10 @@ def worst_on(arena: Arena, scheme: SmoothScheme, floor: float) -> Atoms:
 class Guard:
     """Structures between the points of a grid, and next to 0 and 1. They keep the start sound off the grid."""
 
-    def __init__(self, task: Task, grid: Grid, *, folded: bool) -> None:
+    def __init__(self, task: Task, grid: Grid, *, folded: bool, cheap: bool = False) -> None:
         self._task, self._folded, family = task, folded, task.game.family
         self._arena: Arena | None = None
-        budget = min(max(sizes.effort(family, grid) / 2, 0.005), 0.1)
+        budget = min(max(0 if cheap else sizes.effort(family, grid) / 2, 0.005), 0.1)
         cover = sizes.covering(
             family, count := min(sizes.affordable(family, budget), max(len(grid.points) * 2 // 3, 25))
         )

@@ -132,13 +132,15 @@ def value(joints, loss="brier", benchmark="omniscient", shape=None, cells=()):
     return cp.Problem(cp.Minimize(worst), rules + (shape(f, index) if shape else [])).solve(solver=cp.CLARABEL)
 
 
-def general_value(steps, loss, benchmark, prior=(0, 1)):
+def general_value(steps, loss, benchmark, prior=(0, 1), shape=None):
     """The value of the general game, with the adversary's linear program replaced by its dual."""
     points = np.array(grid_points(steps))
     first, second = np.indices((steps + 1,) * 2).reshape(2, -1)
     cell = np.minimum(first, second) * (steps + 1) + np.maximum(first, second)
-    _, cell = np.unique(cell, return_inverse=True)
-    _, *losses, rules = scheme_variables(loss, cell.max() + 1)
+    codes, cell = np.unique(cell, return_inverse=True)
+    f, *losses, rules = scheme_variables(loss, len(codes))
+    if shape:
+        rules += shape(f, {tuple(points[list(divmod(code, steps + 1))].round(13)): k for k, code in enumerate(codes)})
     worst, prices, ends = cp.Variable(), cp.Variable((2, steps + 1)), cp.Variable(2, nonneg=True)
     for outcome in (0, 1):
         surprise = outcome - points

@@ -158,6 +158,15 @@ def test_shapes_match_brute_force(name, loss, prior):
     check(gs.Game(gs.Independent(prior=prior), loss), 6, joints, ours=ours, shape=theirs, cells=cells)
 
 
+@pytest.mark.parametrize("name", SHAPES)
+@pytest.mark.parametrize("prior", [(0, 1), (0.1, 0.4)])
+def test_general_with_a_shape_matches_its_dual(name, prior):
+    ours, theirs = SHAPES[name]
+    solution = gs.solve(gs.Game(gs.General(prior=prior), benchmark="best-expert"), grid=6, shape=ours)
+    assert solution.converged
+    assert solution.lower == pytest.approx(brute.general_value(6, "brier", "best-expert", prior, theirs), abs=1e-6)
+
+
 def test_shapes_hold_between_the_cells():
     scheme = gs.solve(grid=37, shape=["monotone", "between", "lipschitz=1.5"], tol=1e-6).scheme
     x, y = np.random.default_rng(0).random((2, 5000)) * 0.99
