@@ -113,6 +113,8 @@ class GridSolver(Solver):
         task, points = self._task, len(self._grid.points)
         if points > 25 and not self._divisible and self._play.misfit(start(*self._arena.cells.T)) > 0.05:
             coarse = sizes.thinned(task.game.family, self._grid, points // 2)
+            if len(coarse.points) > 0.8 * points:
+                return start
             # The user's constraints may name cells that the coarser grid lacks.
             with suppress(InputError):
                 solver = GridSolver(replace(task, tol=max(task.tol, 1e-5)), coarse, lambda *_: task.watch.tick(), start)

@@ -43,7 +43,8 @@ def thinned(family: Family, grid: Grid, count: int) -> Grid:
     target = covering(family, count)
     priors = covering(family, 2 * count).priors
     allowed = grid.priors_within(as_range(family.prior, "prior"))
-    return Grid(_near(grid.points, target.points, grid.mirrored), _near(allowed, priors, grid.mirrored))
+    mirrored = grid.mirrored and family.mirrored
+    return Grid(_near(grid.points, target.points, mirrored), _near(allowed, priors, mirrored))
 
 
 def _near(points: Floats, wanted: Floats, mirrored: bool) -> Floats:

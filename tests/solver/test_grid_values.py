@@ -167,6 +167,13 @@ def test_general_with_a_shape_matches_its_dual(name, prior):
     assert solution.lower == pytest.approx(brute.general_value(6, "brier", "best-expert", prior, theirs), abs=1e-6)
 
 
+def test_a_shape_with_a_lopsided_range_of_forecasts():
+    game = gs.Game(gs.Blackwell(forecasts=(0.02, 0.7)))
+    coarse, fine = (gs.solve(game, grid=grid, shape="lipschitz=1.5") for grid in (16, 64))
+    assert fine.converged
+    assert fine.lower >= coarse.lower - 1e-7
+
+
 def test_shapes_hold_between_the_cells():
     scheme = gs.solve(grid=37, shape=["monotone", "between", "lipschitz=1.5"], tol=1e-6).scheme
     x, y = np.random.default_rng(0).random((2, 5000)) * 0.99
