@@ -142,7 +142,8 @@ def _best_pairs(matrices: Floats, points: Floats, batch: _Batch, fixed: Floats, 
     kernels.best_pairs_of_splits(matrices, points, fixed[:, 0].copy(), floor, values, splits)
     which, row = np.nonzero(values > floor)
     regrets, splits = values[which, row], splits[which, row]
-    if len(regrets):
+    # With more experts, the leading ones' splits give variety enough.
+    if len(regrets) and fixed.shape[1] == 1:
         worst = np.argsort(-regrets, kind="stable")[:_MOST_VARIED]
         source, changed, others = _with_other_columns(matrices, points, fixed[:, 0], which[worst], splits[worst], floor)
         which, splits = np.append(which, which[worst[source]]), np.vstack([splits, changed])

@@ -14,7 +14,7 @@ from gamesolve.forecasts.pools import MEAN, MEAN_LOG_ODDS, Applied, Pool, as_rou
 from gamesolve.forecasts.store import audited, stored_solution
 from gamesolve.schemes.named import known_prior
 
-_BLOCK = 1 << 16  # answers at a time, so that temporaries stay in the cache
+_BLOCK = 1 << 17  # answers at a time, so that temporaries stay in the cache
 
 
 class Combiner:
@@ -67,8 +67,8 @@ class Combiner:
         for events, rows in panel.blocks():
             applied, step = self.scheme(rows.shape[1]), 1 + _BLOCK // rows.shape[1]
             rows = rows[:, order] if order and rows.shape[1] == len(order) else rows
-            parts = [applied.of_rows(rows[start : start + step]) for start in range(0, len(rows), step)]
-            combined[events] = np.concatenate(parts)
+            for part in (slice(start, start + step) for start in range(0, len(rows), step)):
+                combined[part if isinstance(events, slice) else events[part]] = applied.of_rows(rows[part])
         if is_data_frame(forecasts):
             return _series(combined, panel, forecasts)
         return float(combined[0]) if len(panel) == 1 and not panel.source and np.ndim(forecasts) == 1 else combined

@@ -22,7 +22,10 @@ def unrounded(forecasts: Floats, rounding: float) -> Floats:
     """A stated 0 becomes `rounding`, and a stated 1 becomes 1 − `rounding`."""
     if not rounding or not forecasts.size or (forecasts.min() > 0 and forecasts.max() < 1):
         return forecasts
-    return np.where(forecasts == 0, rounding, np.where(forecasts == 1, 1 - rounding, forecasts))
+    read = forecasts.copy(order="K")
+    np.copyto(read, rounding, where=forecasts == 0)
+    np.copyto(read, 1 - rounding, where=forecasts == 1)
+    return read
 
 
 def as_rounding(rounding: object) -> float:

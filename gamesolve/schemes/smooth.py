@@ -1,6 +1,6 @@
 """The smooth family that the solver fits: logit f = α(x)·mean(logit x) + β(x)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import product
 
@@ -39,7 +39,7 @@ class SmoothScheme:
     def formula(self, *forecasts: Number) -> Number:
         logits = [logit(x) for x in forecasts]
         tables = self._chebyshev_tables(forecasts)
-        total = _polynomial(self.alpha, tables) * (sum(logits) / len(logits)) + _polynomial(self.beta, tables)
+        total = _polynomial(self.alpha, tables) * (_total(logits) / len(logits)) + _polynomial(self.beta, tables)
         for weight, own in zip(self.tilt, logits, strict=False):
             total = total + weight * own
         return obeying_certainty(sigmoid(np.minimum(np.maximum(total, -LOGIT_LIMIT), LOGIT_LIMIT)), forecasts)
@@ -87,10 +87,10 @@ class SmoothScheme:
     def _chebyshev_tables(self, forecasts: Sequence[Number]) -> list[list[Number]]:
         tops = [max(term[axis] for term, _ in self.alpha + self.beta) for axis in range(3)]
         positions = [np.sqrt(x) - np.sqrt(1 - x) for x in forecasts]
-        centre = sum(positions) / len(positions)
+        centre = _total(positions) / len(positions)
         offsets = [u - centre for u in positions]
-        spread = sum(offset**2 for offset in offsets) * (2 / len(offsets)) - 1
-        skew = sum(offset**2 * offset for offset in offsets) / len(offsets) if tops[2] else 0.0
+        spread = _total(offset**2 for offset in offsets) * (2 / len(offsets)) - 1
+        skew = _total(offset**2 * offset for offset in offsets) / len(offsets) if tops[2] else 0.0
         return [_chebyshev(feature, top) for feature, top in zip((centre, spread, skew), tops, strict=True)]
 
 
@@ -106,5 +106,14 @@ def _polynomial(part: tuple[tuple[Term, float], ...], tables: list[list[Number]]
     means, spreads, skews = tables
     in_the_mean: dict[tuple[int, int], Number] = {}
     for (a, b, c), value in part:
-        in_the_mean[b, c] = in_the_mean.get((b, c), 0.0) + value * means[a]
-    return sum(inner * (spreads[b] * skews[c] if c else spreads[b]) for (b, c), inner in in_the_mean.items())
+        in_the_mean[b, c] = in_the_mean[b, c] + value * means[a] if (b, c) in in_the_mean else value * means[a]
+    return _total(
+        inner * (spreads[b] * skews[c] if c else spreads[b]) if b or c else inner
+        for (b, c), inner in in_the_mean.items()
+    )
+
+
+def _total(terms: Iterable[Number]) -> Number:
+    """`sum`, without the pass over an array that adding it to 0 takes."""
+    rest = iter(terms)
+    return sum(rest, next(rest, 0.0))
