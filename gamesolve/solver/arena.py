@@ -9,6 +9,7 @@ from scipy import sparse
 from gamesolve.arrays import Bools, Floats, Ints
 from gamesolve.model.atoms import Atoms
 from gamesolve.model.cells import cell_keys, group
+from gamesolve.model.family import DivisibleBoard
 from gamesolve.model.game import Game
 from gamesolve.model.grid import Grid, distinct, with_mirror
 
@@ -55,6 +56,11 @@ class Arena:
         size = len(self.board.cells)
         self._fails_at = (member + len(first) * flipped)[:size]
         self._happens_at = (member + len(first) * ~flipped)[:size]
+
+    @property
+    def divisible(self) -> DivisibleBoard | None:
+        """The board, if its atoms recombine."""
+        return self.board if isinstance(self.board, DivisibleBoard) else None
 
     @property
     def points(self) -> Floats:

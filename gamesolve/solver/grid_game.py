@@ -35,7 +35,8 @@ class GridGame:
     def __init__(self, arena: Arena, shape: Inequalities | None = None) -> None:
         self._arena, self._loss, self._pool = arena, arena.game.loss, Pool(arena)
         self._shape = Inequalities.none(len(arena.cells)) if shape is None else shape
-        self._binding = self._shape.on_extras.count_nonzero(axis=1) > 0
+        self._has_extras = self._shape.on_extras.count_nonzero(axis=1) > 0
+        self._binding = self._has_extras.copy()
         self.best: tuple[float, Floats] = np.inf, np.empty(0)
         self.threat = Threat(-np.inf, Atoms.none(arena.game.experts), np.empty(0))
 
@@ -65,16 +66,16 @@ class GridGame:
     def misfit(self, values: Floats) -> float:
         """How far a scheme is from having the shape, roughly."""
         excess = self._shape.excess(values, np.zeros(self._shape.on_extras.shape[1]))
-        return float(excess[self._shape.on_extras.count_nonzero(axis=1) == 0].max(initial=0))
+        return float(excess[~self._has_extras].max(initial=0))
 
     def has_shape(self, values: Floats) -> bool:
         """Whether a scheme is known to have the shape. With extras, only the linear program can tell."""
-        return not self._shape.on_extras.count_nonzero() and self.misfit(values) <= _SHAPE_ERROR
+        return not self._has_extras.any() and self.misfit(values) <= _SHAPE_ERROR
 
     def play(self, start: Floats, upper: float, task: Task, each_round: Callable[[float, float], None]) -> None:
         """Play from a scheme whose worst regret is `upper`, until the bounds meet the task or stop closing."""
         tol, deadline = task.tol, task.watch.deadline
-        if self._pool.divisible and upper - self.threat.bound > tol:
+        if self._arena.divisible is not None and upper - self.threat.bound > tol:
             start, upper = self._head_start(start, upper, task)
         self.best = self.revised(upper, start) if self.has_shape(start) else np.inf, start
         self._binding |= self._shape.on_values @ start > self._shape.limits + _SHAPE_ERROR
@@ -108,7 +109,7 @@ class GridGame:
         """A start that is all but optimal if one is found, and its exact worst regret."""
         (rows, balances), deadline = self._pool.every_piece(), task.watch.deadline
         # A shape makes this several times slower, and the optimum may well have it anyway.
-        for used in (np.empty(0, dtype=np.int64), np.flatnonzero(~self._binding)):
+        for used in (np.empty(0, dtype=np.int64), np.flatnonzero(~self._has_extras)):
             shape = self._shape[used]
             values, weights, prices = near_optimum(
                 self._loss, rows, balances, shape, start, tol=task.tol / 4, deadline=deadline
@@ -138,8 +139,9 @@ class GridGame:
             if urgency == np.inf or not broken.any():
                 break
             # An inequality that breaks tends to pass the strain to its neighbours.
+            ties = abs(self._shape.on_values)
             for _ in range(reach):
-                broken = abs(self._shape.on_values) @ (broken @ abs(self._shape.on_values)) > 0
+                broken = ties @ (broken @ ties) > 0
             self._binding |= broken
         if (mixture := self._pool.mixture(rows, answer.weights)) is not None:
             threat = best_threat(self._loss, *mixture, shape, answer.prices, answer.extras, slack=tol / 100)

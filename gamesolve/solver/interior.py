@@ -16,7 +16,7 @@ from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse.linalg import splu
 
-from gamesolve.arrays import Floats
+from gamesolve.arrays import Floats, Ints
 from gamesolve.errors import check_time
 from gamesolve.model.family import Balances
 from gamesolve.model.loss import Loss
@@ -34,6 +34,8 @@ class _Problem:
 
     loss: Loss
     rows: Rows
+    cell: Ints
+    truth: Floats
     on_values: Any
     limits: Floats
     on_amounts: Any
@@ -64,7 +66,8 @@ def near_optimum(
     not_negative = -sparse.eye_array(count, format="csr")[one_sided]
     on_amounts = sparse.vstack([in_rows, sparse.csr_array((len(limits), count)), not_negative], format="csr")
     on_values = sparse.vstack([on_values, sparse.csr_array((len(one_sided), len(start)))], format="csr")
-    problem = _Problem(loss, rows, on_values, np.append(limits, 0 * one_sided), on_amounts, start)
+    cell, truth = (rows.fails + rows.happens).indices, rows.happens.sum(axis=1)
+    problem = _Problem(loss, rows, cell, truth, on_values, np.append(limits, 0 * one_sided), on_amounts, start)
     slacks = np.concatenate([np.ones(len(rows) + len(shape)), room, np.ones(len(one_sided))])
     point = _Point(start, np.zeros(count), slacks, np.full(len(slacks), 1 / len(rows)))
     # Numerical trouble comes late, when the point is nearly optimal.
@@ -87,13 +90,12 @@ class _Newton:
 
     def __init__(self, problem: _Problem, point: _Point) -> None:
         loss, rows, on_amounts, values = problem.loss, problem.rows, problem.on_amounts, point.values
-        self._point, self._on_amounts = point, on_amounts
-        cell = (rows.fails + rows.happens).indices
+        self._point, self._on_amounts, cell = point, on_amounts, problem.cell
         # A proper loss has the slope bend·(f − g), and at an optimum its mean curvature is the bend.
         nudge = 1e-4 * np.minimum(values, 1 - values)
         before, after = (np.subtract(*loss.finite_penalties(values + own)) for own in (-nudge, nudge))
         bends = ((after - before) / np.maximum(2 * nudge, 1e-300) / loss.scale)[cell]
-        slopes = bends * (values[cell] - rows.happens.sum(axis=1)), cell, np.arange(len(rows) + 1)
+        slopes = bends * (values[cell] - problem.truth), cell, np.arange(len(rows) + 1)
         self._slopes: Any = sparse.vstack([sparse.csr_array(slopes, (len(rows), len(values))), problem.on_values])
         self._strain = _PULL / len(values) * (values - problem.start)
         regrets = rows.regrets(*loss.finite_penalties(values)) / loss.scale

@@ -10,7 +10,7 @@ from gamesolve.arrays import Floats
 from gamesolve.errors import InputError
 from gamesolve.model.atoms import Atoms
 from gamesolve.model.cells import cell_keys, group
-from gamesolve.model.family import DivisibleBoard, EmptyGridError
+from gamesolve.model.family import EmptyGridError
 from gamesolve.model.grid import Grid, nearest
 from gamesolve.schemes.smooth import SmoothScheme
 from gamesolve.schemes.solved import GridTable, SolvedScheme, correction_between
@@ -40,7 +40,7 @@ class GridSolver(Solver):
             self._arena = Arena(task.game, grid, folded=self._folded)
             self._play = GridGame(self._arena)
         # Where atoms recombine, responses are dear, and the grid game's head start makes up for a rough fit.
-        self._divisible = isinstance(self._arena.board, DivisibleBoard)
+        self._divisible = self._arena.divisible is not None
 
     def run(self) -> None:
         task, play, cells = self._task, self._play, self._arena.cells.T

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from gamesolve.arrays import Floats
 from gamesolve.model.atoms import Atoms
-from gamesolve.model.family import Balances, DivisibleBoard
+from gamesolve.model.family import Balances
 from gamesolve.solver.arena import Arena, Rows
 
 _IDLE_ROUNDS = 3
@@ -22,13 +22,9 @@ class Pool:
 
     def __init__(self, arena: Arena) -> None:
         self._arena = arena
-        self._divisible = arena.board if isinstance(arena.board, DivisibleBoard) else None
+        self._divisible = arena.divisible
         self.rows, self._idle = arena.rows(Atoms.none(arena.game.experts)), np.empty(0, dtype=np.int64)
         self._spanned = [self.rows.atoms]
-
-    @property
-    def divisible(self) -> bool:
-        return self._divisible is not None
 
     def regrets(self, values: Floats) -> Floats:
         return self.rows.regrets(*self._arena.game.loss.finite_penalties(values))
@@ -37,7 +33,8 @@ class Pool:
         if len(atoms):
             idle = np.append(self._idle, np.ones(len(atoms), dtype=np.int64))
             self.rows, self._idle = self.rows + self._arena.rows(atoms), idle
-            self._spanned += [atoms] if self.divisible else []
+            if self._divisible is not None:
+                self._spanned.append(atoms)
 
     def focus(self, values: Floats) -> None:
         """Show only the rows that are worst for these values."""
