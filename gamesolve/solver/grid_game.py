@@ -19,8 +19,8 @@ from gamesolve.solver.shaping import Inequalities
 from gamesolve.solver.task import Task
 
 _PATIENCE = 15
-# HiGHS pivots at least once for each cell that moves. So after these rounds, or at once if a shape moves many cells,
-# the moves so far count as the start.
+# HiGHS pivots at least once for each cell that moves. So after these rounds the moves so far count as the start.
+# Any sooner, and the first rounds' overshoots would stay in the scheme as bumps.
 _ROUNDS_FROM_THE_START = 8
 _SHAPE_ERROR, _SLIGHT_MISFIT = 1e-11, 5e-3
 _LEAST_DUAL = 1e-8
@@ -102,7 +102,7 @@ class GridGame:
                     gap = worst - self.threat.bound
                     narrowest, waited = (gap, 0) if gap < 0.95 * narrowest else (narrowest, waited + 1)
             each_round(self.threat.bound, self.upper)
-            if played >= _ROUNDS_FROM_THE_START or len(self._shape):
+            if played >= _ROUNDS_FROM_THE_START:
                 ladders = replace(ladders, start=answer.values)
 
     def _head_start(self, start: Floats, upper: float, task: Task) -> tuple[Floats, float]:

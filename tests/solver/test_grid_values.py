@@ -174,6 +174,12 @@ def test_a_shape_with_a_lopsided_range_of_forecasts():
     assert fine.lower >= coarse.lower - 1e-7
 
 
+def test_a_limit_on_the_slope_leaves_no_bumps():
+    points = np.linspace(0, 1, 21)
+    table = gs.solve(grid=20, shape="lipschitz=1").scheme(points[:, None], points)
+    assert np.diff(table).min() > -0.02
+
+
 def test_shapes_hold_between_the_cells():
     scheme = gs.solve(grid=37, shape=["monotone", "between", "lipschitz=1.5"], tol=1e-6).scheme
     x, y = np.random.default_rng(0).random((2, 5000)) * 0.99
